@@ -1,0 +1,59 @@
+package io.github.executorguard;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * Hands items to one handler in batches, on a pool. A free worker takes whatever items are waiting,
+ * up to the batch size; a lone item never waits for company. Thread-safe.
+ *
+ * <p>Each item is one task to the pool's queue, rejection policy, timeout and counts. The items of
+ * a batch share one outcome and the deadline of the oldest. A batch belongs to no one caller, so it
+ * gets neither a caller's context nor the pool's task decorator.
+ *
+ * @param <T> the type of the items
+ * @see GuardedExecutor#batching
+ */
+public final class Batcher<T> {
+  private final Intake intake;
+  private final int maxSize;
+  private final Consumer<List<T>> handler;
+  private final String name;
+
+  Batcher(Intake intake, int maxSize, Consumer<List<T>> handler) {
+    if (maxSize < 1) {
+      throw new IllegalArgumentException("A batch's maxSize must be at least 1, not " + maxSize);
+    }
+    this.intake = intake;
+    this.maxSize = maxSize;
+    this.handler = requireNonNull(handler, "handler");
+    this.name = TaskNames.of(handler);
+  }
+
+  /**
+   * Adds an item. The future completes when the handler has returned from the item's batch, and
+   * fails if the handler threw or the item was lost. It can be cancelled until its batch starts.
+   *
+   * @throws PoolRejectedException if the pool rejects the item
+   */
+  public CompletableFuture<Void> add(T item) {
+    return intake.submitItem(this, name, requireNonNull(item, "item"));
+  }
+
+  int maxSize() {
+    return maxSize;
+  }
+
+  @SuppressWarnings("unchecked") // only add makes this batcher's envelopes
+  void handle(Envelope first) {
+    List<T> items = new ArrayList<>();
+    for (Envelope envelope = first; envelope != null; envelope = envelope.next) {
+      items.add((T) envelope.task);
+    }
+    handler.accept(items);
+  }
+}

@@ -1,0 +1,37 @@
+package io.github.executorguard;
+
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/** What must be known of the calling thread before a pool may hold it. */
+final class CallerThread {
+  private static final boolean TRANSACTIONS =
+      ClassUtils.isPresent(
+          "org.springframework.transaction.support.TransactionSynchronizationManager",
+          CallerThread.class.getClassLoader());
+
+  /** Reactor marks its threads. Netty's, which other libraries shade, are known by their class. */
+  private static final ClassValue<Boolean> EVENT_LOOP =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          for (Class<?> c = type; c != null; c = c.getSuperclass()) {
+            if (c.getName().endsWith("io.netty.util.concurrent.FastThreadLocalThread")) {
+              return true;
+            }
+          }
+          return ClassUtils.getAllInterfacesForClassAsSet(type).stream()
+              .anyMatch(marker -> marker.getName().equals("reactor.core.scheduler.NonBlocking"));
+        }
+      };
+
+  private CallerThread() {}
+
+  static boolean isEventLoop() {
+    return EVENT_LOOP.get(Thread.currentThread().getClass());
+  }
+
+  static boolean isInTransaction() {
+    return TRANSACTIONS && TransactionSynchronizationManager.isActualTransactionActive();
+  }
+}

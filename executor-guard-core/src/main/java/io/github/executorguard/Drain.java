@@ -1,0 +1,98 @@
+package io.github.executorguard;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Closes some pools together: waits until all are idle at once or one deadline passes, then counts
+ * what is left as lost. The process may be killed at any moment, so it logs each pool's unfinished
+ * tasks from its beginning to its end.
+ */
+final class Drain {
+  static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(25);
+
+  private static final Duration LOG_INTERVAL = Duration.ofSeconds(3);
+
+  /** How long interrupted tasks and failed futures' callbacks get before beans are destroyed. */
+  private static final Duration UNWIND = Duration.ofSeconds(1);
+
+  private static final long POLL = MILLISECONDS.toNanos(1);
+
+  private final Collection<Engine> pools;
+  private final CountDownLatch finished = new CountDownLatch(1);
+
+  private Drain(Collection<Engine> pools) {
+    this.pools = pools;
+  }
+
+  /** Begins closing: paused pools resume, and the logging starts. */
+  static Drain begin(Collection<Engine> pools) {
+    Drain drain = new Drain(pools);
+    for (Engine pool : pools) {
+      pool.dispatcher.resume();
+      logUnfinished(pool);
+    }
+    Thread reporter = new PoolThreads().helpers("executor-guard-shutdown").newThread(drain::report);
+    Logs.contain("Starting the shutdown log", reporter::start);
+    return drain;
+  }
+
+  /** Lets the pools work for at most this long, and closes them. */
+  void finish(Duration timeout) {
+    try {
+      if (!awaitIdle(pools, timeout) && Thread.currentThread().isInterrupted()) {
+        Logs.warn("Interrupted while the pools were draining; they close now.");
+      }
+      pools.forEach(pool -> pool.dispatcher.close());
+      pools.forEach(pool -> pool.dispatcher.abort());
+      awaitIdle(pools, UNWIND);
+      pools.forEach(Engine::release);
+    } finally {
+      finished.countDown();
+    }
+  }
+
+  /** Returns true once all the pools are idle at the same moment; false on time or interrupt. */
+  static boolean awaitIdle(Collection<Engine> pools, Duration timeout) {
+    long start = System.nanoTime();
+    long limit = NANOSECONDS.convert(timeout);
+    while (true) {
+      // A task in one pool may submit to another that was just seen idle; the count shows that.
+      long submitted = submitted(pools);
+      if (pools.stream().allMatch(Engine::isIdle) && submitted == submitted(pools)) {
+        return true;
+      }
+      if (System.nanoTime() - start >= limit || Thread.currentThread().isInterrupted()) {
+        return false;
+      }
+      LockSupport.parkNanos(POLL);
+    }
+  }
+
+  private static long submitted(Collection<Engine> pools) {
+    return pools.stream().mapToLong(pool -> pool.dispatcher.ledger.submitted()).sum();
+  }
+
+  private void report() {
+    try {
+      while (!finished.await(LOG_INTERVAL.toMillis(), MILLISECONDS)) {
+        pools.stream().filter(pool -> !pool.isIdle()).forEach(Drain::logUnfinished);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static void logUnfinished(Engine pool) {
+    PoolSnapshot now = pool.snapshot();
+    Logs.info(
+        "Closing pool '%s': %d unfinished (%d active, %d queued)."
+            .formatted(
+                pool.dispatcher.profile().name(), now.unfinished(), now.active(), now.queued()));
+  }
+}

@@ -1,0 +1,19 @@
+package io.github.executorguard;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs a bean's method on a pool while the caller waits, as {@link GuardedExecutor#call} does. On a
+ * class it covers the public methods, and a method's own annotation wins. The starter applies it.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.TYPE})
+public @interface Guarded {
+  /** The pool's name. */
+  String value();
+}

@@ -1,0 +1,430 @@
+package io.github.executorguard;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.executorguard.Envelope.Kind;
+import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+/**
+ * A thread pool that keeps five promises.
+ *
+ * <ol>
+ *   <li>Every task has exactly one {@link Outcome}, and it is counted.
+ *   <li>Every future that the pool hands out completes.
+ *   <li>The pool admits up to its maximum size plus its queue capacity, no more and no fewer.
+ *   <li>Nothing of one task or caller reaches another by accident.
+ *   <li>Closing loses nothing silently.
+ * </ol>
+ *
+ * <p>It is thread-safe and ready once constructed. Each inherited setter takes effect at once or
+ * throws. As a bean it closes with its {@link PoolGroup}; otherwise call {@link #shutdown()}.
+ */
+@SuppressWarnings("serial") // like its parent, serializable in name only
+public final class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBinder {
+  final Engine engine;
+
+  private final PoolThreads threads = new PoolThreads();
+  private final JdkExecutor jdkExecutor = new JdkExecutor(this, this::newWorkerThread);
+  private final Object reconfiguring = new Object();
+  private volatile @Nullable ThreadFactory customThreads;
+  private volatile @Nullable Duration awaitTermination;
+  private volatile @Nullable ApplicationContext context;
+  private volatile @Nullable PoolGroup group;
+
+  /** Creates a pool with these settings. */
+  public GuardedExecutor(PoolProfile profile) {
+    this(profile, Clock.SYSTEM);
+  }
+
+  /** Creates a pool that measures by this clock's monotonic time. */
+  public GuardedExecutor(PoolProfile profile, Clock clock) {
+    engine =
+        new Engine(
+            profile,
+            clock::monotonicTime,
+            jdkExecutor::startThread,
+            jdkExecutor::stopSupplyingThreads,
+            threads);
+    super.setThreadNamePrefix(profile.threadNamePrefix());
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    engine.intake.execute(task);
+  }
+
+  @Override
+  public Future<?> submit(Runnable task) {
+    return submitCompletable(task);
+  }
+
+  @Override
+  public <T> Future<T> submit(Callable<T> task) {
+    return submitCompletable(task);
+  }
+
+  @Override
+  public CompletableFuture<Void> submitCompletable(Runnable task) {
+    return engine.intake.submit(Kind.RUNNABLE, task, null);
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submitCompletable(Callable<T> task) {
+    return engine.intake.submit(Kind.CALLABLE, task, null);
+  }
+
+  /** Submits a task under the name by which its thread time is to be metered. */
+  public <T> CompletableFuture<T> submitCompletable(String name, Callable<T> task) {
+    return engine.intake.submit(Kind.CALLABLE, task, requireNonNull(name, "name"));
+  }
+
+  /**
+   * Runs a task on the pool with the caller's context, waits, and returns its result or throws its
+   * own exception. On one of the pool's own threads it runs in place and is not counted again.
+   *
+   * @param name the name by which its thread time is metered
+   * @throws PoolRejectedException if the pool refuses it, or may hold no more callers
+   * @throws PoolTimeoutException if the pool's timeout passes
+   * @throws IllegalStateException if the caller is in a transaction, which the task would not join
+   * @throws InterruptedException if the caller is interrupted, which cancels the task
+   */
+  public <T> T call(String name, Callable<T> task) throws Exception {
+    return engine.intake.call(requireNonNull(name, "name"), task);
+  }
+
+  /**
+   * Returns a batcher that gives the handler up to {@code maxSize} items a call. Keep and reuse it.
+   */
+  public <T> Batcher<T> batching(int maxSize, Consumer<List<T>> handler) {
+    return new Batcher<>(engine.intake, maxSize, handler);
+  }
+
+  /** Returns the settings in force. */
+  public PoolProfile profile() {
+    return engine.dispatcher.profile();
+  }
+
+  /** Returns the gauges and counts, without taking a lock. */
+  public PoolSnapshot snapshot() {
+    return engine.snapshot();
+  }
+
+  /**
+   * Changes settings while the pool runs, all of them or none, and logs the old and new values. No
+   * task is lost: a surplus drains, and accepted tasks keep their deadlines.
+   *
+   * @param change sets what is to differ, on a builder that holds the settings in force
+   * @return the settings now in force
+   * @throws InvalidSettingException if the result is invalid, or changes the rejection policy or
+   *     the dropped counter, which name meters
+   */
+  @CanIgnoreReturnValue
+  public PoolProfile reconfigure(Consumer<PoolProfile.Builder> change) {
+    synchronized (reconfiguring) {
+      ProfileChange checked = new ProfileChange(profile(), change);
+      if (!checked.isEmpty()) {
+        super.setThreadNamePrefix(checked.result().threadNamePrefix());
+        engine.dispatcher.reconfigure(checked.result());
+        prestartIfWanted();
+        Logs.info(checked.toString());
+      }
+      return profile();
+    }
+  }
+
+  /** Adds a listener that sees each rejected, dropped or abandoned task. */
+  public void addLossListener(LossListener listener) {
+    engine.announcer.addListener(listener);
+  }
+
+  /**
+   * Waits until no task or future's callback is running or waiting.
+   *
+   * @return false if the time passed first, or the thread was interrupted
+   */
+  public boolean awaitIdle(Duration timeout) {
+    return Drain.awaitIdle(List.of(engine), timeout);
+  }
+
+  /** Registers the pool's meters, in place of those of an earlier pool with the same name. */
+  @Override
+  public void bindTo(MeterRegistry registry) {
+    engine.meters.bindTo(registry);
+  }
+
+  @Override
+  public String toString() {
+    return "Pool '" + profile().name() + "': " + snapshot();
+  }
+
+  // Lifecycle
+
+  @Override
+  public void setApplicationContext(ApplicationContext applicationContext) {
+    if (group == null) {
+      PoolGroup joined = PoolGroup.of(applicationContext);
+      context = applicationContext;
+      group = joined;
+      joined.add(this);
+    }
+  }
+
+  /** Starts the core threads if the profile says so. */
+  @Override
+  public void initialize() {
+    prestartIfWanted();
+  }
+
+  private void prestartIfWanted() {
+    if (profile().prestart()) {
+      jdkExecutor.prestartAllCoreThreads();
+    }
+  }
+
+  @Override
+  public void start() {
+    engine.dispatcher.resume();
+  }
+
+  @Override
+  public void stop() {
+    stop(() -> {});
+  }
+
+  /** Pauses: tasks are accepted and wait. In a closing context the pool works on, to be drained. */
+  @Override
+  public void stop(Runnable callback) {
+    PoolGroup joined = group;
+    if (engine.dispatcher.isClosed() || (joined != null && joined.isClosing())) {
+      callback.run();
+    } else {
+      engine.dispatcher.pause(callback);
+    }
+  }
+
+  @Override
+  public boolean isRunning() {
+    return !engine.dispatcher.isPaused() && !engine.dispatcher.isClosed();
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // a child context's events arrive here too
+  public void onApplicationEvent(ContextClosedEvent event) {
+    PoolGroup joined = group;
+    if (joined != null && event.getApplicationContext() == context) {
+      joined.beginClosing();
+    }
+  }
+
+  @Override
+  public void destroy() {
+    PoolGroup joined = group;
+    // A context that failed to start sends no close event and stops nothing.
+    if (joined != null && !((ConfigurableApplicationContext) requireNonNull(context)).isRunning()) {
+      joined.close();
+    }
+    shutdown();
+  }
+
+  /** Rejects new tasks from now on, and returns. Accepted tasks still run. */
+  @Override
+  public void initiateShutdown() {
+    engine.dispatcher.close();
+  }
+
+  /**
+   * Rejects new tasks, waits for the accepted ones (25 s unless set otherwise), and counts and logs
+   * those that are left as lost.
+   */
+  @Override
+  public void shutdown() {
+    PoolGroup joined = group;
+    shutdown(
+        requireNonNullElse(
+            awaitTermination, joined == null ? Drain.DEFAULT_TIMEOUT : joined.shutdownTimeout()));
+  }
+
+  void shutdown(Duration timeout) {
+    initiateShutdown();
+    if (!engine.isReleased()) {
+      Drain.begin(List.of(engine)).finish(timeout);
+    }
+    PoolGroup joined = group;
+    if (joined != null) {
+      joined.remove(this);
+    }
+  }
+
+  @Nullable Duration awaitTermination() {
+    return awaitTermination;
+  }
+
+  // Threads
+
+  private Thread newWorkerThread(Runnable body) {
+    return requireNonNullElse(customThreads, this).newThread(body);
+  }
+
+  @Override
+  public Thread createThread(Runnable body) {
+    return profile().virtualThreads()
+        ? threads.virtual(body, nextThreadName())
+        : threads.platform(
+            body, nextThreadName(), getThreadGroup(), isDaemon(), getThreadPriority());
+  }
+
+  @Override
+  public void setThreadFactory(@Nullable ThreadFactory threadFactory) {
+    customThreads = threadFactory;
+  }
+
+  // The inherited getters and setters
+
+  /** Returns this pool as the JDK's type. Its queue can be measured, but not read or changed. */
+  @Override
+  public ThreadPoolExecutor getThreadPoolExecutor() {
+    return jdkExecutor;
+  }
+
+  @Override
+  public int getPoolSize() {
+    return engine.dispatcher.ledger.threads();
+  }
+
+  @Override
+  public int getActiveCount() {
+    return engine.dispatcher.ledger.active();
+  }
+
+  @Override
+  public int getQueueSize() {
+    return engine.dispatcher.ledger.queued();
+  }
+
+  @Override
+  public int getCorePoolSize() {
+    return profile().coreSize();
+  }
+
+  @Override
+  public int getMaxPoolSize() {
+    return profile().maxSize();
+  }
+
+  @Override
+  public int getQueueCapacity() {
+    return profile().queueCapacity();
+  }
+
+  @Override
+  public int getKeepAliveSeconds() {
+    return (int) Math.min(Integer.MAX_VALUE, profile().keepAlive().toSeconds());
+  }
+
+  @Override
+  public void setCorePoolSize(int size) {
+    reconfigure(settings -> settings.coreSize(size));
+  }
+
+  @Override
+  public void setMaxPoolSize(int size) {
+    reconfigure(settings -> settings.maxSize(size));
+  }
+
+  @Override
+  public void setQueueCapacity(int capacity) {
+    reconfigure(settings -> settings.queueCapacity(capacity));
+  }
+
+  @Override
+  public void setKeepAliveSeconds(int seconds) {
+    reconfigure(settings -> settings.keepAlive(Duration.ofSeconds(seconds)));
+  }
+
+  @Override
+  public void setAllowCoreThreadTimeOut(boolean allow) {
+    reconfigure(settings -> settings.allowCoreThreadTimeout(allow));
+  }
+
+  @Override
+  public void setPrestartAllCoreThreads(boolean prestart) {
+    reconfigure(settings -> settings.prestart(prestart));
+  }
+
+  @Override
+  public void setVirtualThreads(boolean virtual) {
+    reconfigure(settings -> settings.virtualThreads(virtual));
+  }
+
+  @Override
+  public void setThreadNamePrefix(@Nullable String prefix) {
+    reconfigure(
+        settings -> settings.threadNamePrefix(requireNonNullElse(prefix, profile().name() + "-")));
+  }
+
+  @Override
+  public void setTaskDecorator(@Nullable TaskDecorator decorator) {
+    engine.intake.setDecorator(decorator);
+  }
+
+  @Override
+  public void setAwaitTerminationSeconds(int seconds) {
+    setAwaitTerminationMillis(seconds * 1000L);
+  }
+
+  @Override
+  public void setAwaitTerminationMillis(long millis) {
+    awaitTermination = Duration.ofMillis(millis);
+  }
+
+  @Override
+  public void setRejectedExecutionHandler(@Nullable RejectedExecutionHandler handler) {
+    refuseUnless(false, "Set rejection in its profile, and add a LossListener to see lost tasks");
+  }
+
+  @Override
+  public void setWaitForTasksToCompleteOnShutdown(boolean wait) {
+    refuseUnless(wait, "It always drains; shorten that with the shutdown timeout");
+  }
+
+  @Override
+  public void setAcceptTasksAfterContextClose(boolean accept) {
+    refuseUnless(accept, "It accepts tasks until it has drained");
+  }
+
+  @Override
+  public void setStrictEarlyShutdown(boolean strict) {
+    refuseUnless(!strict, "It accepts tasks until it has drained");
+  }
+
+  @Override
+  public void setPhase(int phase) {
+    refuseUnless(phase == DEFAULT_PHASE, "All pools drain together, after the web server");
+  }
+
+  private void refuseUnless(boolean supported, String instead) {
+    if (!supported) {
+      throw new UnsupportedOperationException(
+          "Pool '%s' cannot take this setting. %s.".formatted(profile().name(), instead));
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.github.executorguard;
+
+/**
+ * Counts durations in buckets that are at most a quarter of their value wide, from a microsecond
+ * up. Not thread-safe.
+ */
+final class Histogram {
+  private static final int UNIT_SHIFT = 10;
+  private static final int BUCKETS = 128;
+
+  private final int[] counts = new int[BUCKETS];
+  private long totalNanos;
+
+  void record(long nanos) {
+    long units = Math.max(0, nanos) >>> UNIT_SHIFT;
+    int shift = Math.max(0, 61 - Long.numberOfLeadingZeros(units));
+    counts[Math.min(BUCKETS - 1, 4 * shift + (int) (units >>> shift))]++;
+    totalNanos += Math.max(0, nanos);
+  }
+
+  void add(Histogram other) {
+    for (int i = 0; i < BUCKETS; i++) {
+      counts[i] += other.counts[i];
+    }
+    totalNanos += other.totalNanos;
+  }
+
+  long count() {
+    long count = 0;
+    for (int inBucket : counts) {
+      count += inBucket;
+    }
+    return count;
+  }
+
+  long totalNanos() {
+    return totalNanos;
+  }
+
+  /** Returns the middle of the bucket that holds this share of the durations; 0 if it is empty. */
+  long quantileNanos(double share) {
+    long rank = (long) Math.ceil(share * count());
+    for (int i = 0; i < BUCKETS && rank > 0; i++) {
+      rank -= counts[i];
+      if (rank <= 0) {
+        int shift = Math.max(0, i / 4 - 1);
+        return (2L * (i - 4 * shift) + 1) << (shift + UNIT_SHIFT - 1);
+      }
+    }
+    return 0;
+  }
+}

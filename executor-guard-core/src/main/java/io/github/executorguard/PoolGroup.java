@@ -1,0 +1,157 @@
+package io.github.executorguard;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
+import org.springframework.util.Assert;
+
+/**
+ * The pools of one application context. They share the server's request threads, and they drain
+ * together when the context closes: after the web server has stopped, before any bean is destroyed,
+ * and accepting work until all are idle, since a task in one may submit to another. Thread-safe.
+ *
+ * <p>Every {@link GuardedExecutor} bean joins its context's group by itself.
+ */
+public final class PoolGroup {
+  private static final String BEAN_NAME = PoolGroup.class.getName();
+
+  private final List<GuardedExecutor> pools = new CopyOnWriteArrayList<>();
+  private final List<Engine> engines = new CopyOnWriteArrayList<>();
+  private final HeldCallers.Budget requestThreads = new HeldCallers.Budget();
+  private volatile Duration shutdownTimeout = Drain.DEFAULT_TIMEOUT;
+
+  @GuardedBy("this")
+  private @Nullable Drain drain;
+
+  @GuardedBy("this")
+  private boolean closed;
+
+  private PoolGroup() {}
+
+  /** Returns the context's group. */
+  public static PoolGroup of(ApplicationContext context) {
+    ConfigurableListableBeanFactory beans =
+        ((ConfigurableApplicationContext) context).getBeanFactory();
+    synchronized (beans) {
+      if (beans.getSingleton(BEAN_NAME) instanceof Closer closer) {
+        return closer.group();
+      }
+      PoolGroup group = new PoolGroup();
+      beans.registerSingleton(BEAN_NAME, new Closer(group));
+      return group;
+    }
+  }
+
+  /** Returns the pools that have been created and not destroyed. */
+  public List<GuardedExecutor> pools() {
+    return List.copyOf(pools);
+  }
+
+  /**
+   * Waits until no pool has a task or a future's callback running or waiting, so that a test of
+   * asynchronous code needs no sleep.
+   *
+   * @return false if the time passed first, or the thread was interrupted
+   */
+  public boolean awaitIdle(Duration timeout) {
+    return Drain.awaitIdle(engines, timeout);
+  }
+
+  /** Sets how long the pools may drain, all together. The default is 25 s. */
+  public void setShutdownTimeout(Duration timeout) {
+    Assert.isTrue(!timeout.isNegative(), "The shutdown timeout must not be negative");
+    this.shutdownTimeout = timeout;
+  }
+
+  /** Returns how long the pools may drain: the group's time, or the longest set on a pool. */
+  public Duration shutdownTimeout() {
+    Duration longest = shutdownTimeout;
+    for (GuardedExecutor pool : pools) {
+      Duration own = pool.awaitTermination();
+      longest = own != null && own.compareTo(longest) > 0 ? own : longest;
+    }
+    return longest;
+  }
+
+  /**
+   * Tells the group how many platform threads serve requests. A pool without its own {@code
+   * maxHeldCallers} may then hold half of them, and all such pools together three quarters.
+   */
+  public void setRequestThreads(int threads) {
+    Assert.isTrue(threads > 0, "The number of request threads must be positive");
+    requestThreads.setRequestThreads(threads);
+  }
+
+  HeldCallers.Budget requestThreads() {
+    return requestThreads;
+  }
+
+  void add(GuardedExecutor pool) {
+    pools.add(pool);
+    engines.add(pool.engine);
+    pool.engine.callers.share(requestThreads);
+  }
+
+  void remove(GuardedExecutor pool) {
+    pools.remove(pool);
+    engines.remove(pool.engine);
+  }
+
+  synchronized boolean isClosing() {
+    return drain != null;
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
+  synchronized Drain beginClosing() {
+    if (drain == null) {
+      drain = Drain.begin(engines);
+    }
+    return drain;
+  }
+
+  void close() {
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+    }
+    beginClosing().finish(shutdownTimeout());
+  }
+
+  /**
+   * Drains on the closing thread, so that Spring's time limit for a phase does not cut it short.
+   */
+  private record Closer(PoolGroup group) implements SmartLifecycle {
+    @Override
+    public int getPhase() {
+      return ExecutorConfigurationSupport.DEFAULT_PHASE - 1;
+    }
+
+    @Override
+    public boolean isRunning() {
+      return !group.isClosed();
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public void stop() {
+      // A context that is stopped and not closed only pauses its pools.
+      if (group.isClosing()) {
+        group.close();
+      }
+    }
+  }
+}

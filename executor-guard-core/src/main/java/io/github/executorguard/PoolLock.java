@@ -1,0 +1,57 @@
+package io.github.executorguard;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's one lock. It is held only to move pointers and counts: whatever may be slow, fail or
+ * call other people's code is deferred, and run by the same thread once it has let go.
+ */
+final class PoolLock {
+  private final ReentrantLock lock = new ReentrantLock();
+  private @Nullable List<Runnable> deferred;
+
+  void lock() {
+    lock.lock();
+  }
+
+  void run(Runnable change) {
+    lock();
+    try {
+      change.run();
+    } finally {
+      unlock();
+    }
+  }
+
+  <T> T call(Supplier<T> change) {
+    lock();
+    try {
+      return change.get();
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Runs the action, which must not throw, when the lock is released. */
+  void defer(Runnable action) {
+    if (deferred == null) {
+      deferred = new ArrayList<>(2);
+    }
+    deferred.add(action);
+  }
+
+  void unlock() {
+    List<Runnable> actions = deferred;
+    if (actions == null) {
+      lock.unlock();
+      return;
+    }
+    deferred = null;
+    lock.unlock();
+    actions.forEach(Runnable::run);
+  }
+}

@@ -1,0 +1,85 @@
+package io.github.executorguard;
+
+import org.springframework.core.task.TaskRejectedException;
+
+/**
+ * A pool refused a task or let go of it. Thrown by the submitting call, or found in the task's
+ * future. Refusing must stay cheap under overload, so at most one thrown rejection a second for
+ * each pool has a stack trace.
+ */
+public final class PoolRejectedException extends TaskRejectedException {
+  private static final long serialVersionUID = 1L;
+
+  private final String pool;
+  private final Reason reason;
+  private final int threads;
+  private final int maxSize;
+  private final int active;
+  private final int queued;
+  private final int queueCapacity;
+
+  PoolRejectedException(PoolProfile profile, Reason reason, Ledger ledger) {
+    super(profile.name());
+    this.pool = profile.name();
+    this.reason = reason;
+    this.threads = ledger.threads();
+    this.maxSize = profile.maxSize();
+    this.active = ledger.active();
+    this.queued = ledger.queued();
+    this.queueCapacity = profile.queueCapacity();
+  }
+
+  /** Returns the pool's name. */
+  public String pool() {
+    return pool;
+  }
+
+  /** Returns why the task was lost. */
+  public Reason reason() {
+    return reason;
+  }
+
+  /** Returns the number of workers that the pool had. */
+  public int threads() {
+    return threads;
+  }
+
+  /** Returns the number of workers that were running a task. */
+  public int active() {
+    return active;
+  }
+
+  /** Returns the number of tasks that were queued. */
+  public int queued() {
+    return queued;
+  }
+
+  @Override
+  public String getMessage() {
+    return "Pool '%s' lost a task (%s): %s. It had %d of %d threads, %d active, and %d of %d queued."
+        .formatted(
+            pool, Text.of(reason), explanation(), threads, maxSize, active, queued, queueCapacity);
+  }
+
+  private String explanation() {
+    return switch (reason) {
+      case CALLER_LIMIT -> "it holds as many callers as max-held-callers allows";
+      case EVENT_LOOP -> "an event-loop thread must not be held";
+      case EVICTED -> "a newer task took its place";
+      case DEADLOCK -> "every worker was waiting for a task of this same pool";
+      case SHUTDOWN -> "the pool is closing";
+      case SHED, EXPIRED, TIMEOUT -> "too little time was left to finish it";
+      case FULL, NONE -> getCause() == null ? "there was no room" : "no thread could be started";
+    };
+  }
+
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // touches no state
+  public Throwable fillInStackTrace() {
+    return this;
+  }
+
+  void captureStackTrace() {
+    super.fillInStackTrace();
+  }
+}
