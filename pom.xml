@@ -24,6 +24,7 @@
     <!-- The library compiles against the oldest line that it serves. The samples raise this. -->
     <spring-boot.version>3.5.16</spring-boot.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
+    <db-scheduler.version>16.7.1</db-scheduler.version>
     <!-- The last releases of these two that run on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <google-java-format.version>1.28.0</google-java-format.version>

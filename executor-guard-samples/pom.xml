@@ -14,9 +14,55 @@
   <description>Runnable applications and benchmarks. Never published.</description>
   <packaging>pom</packaging>
 
+  <modules>
+    <module>llm-usage</module>
+    <module>slow-api</module>
+    <module>benchmarks</module>
+    <module>durable-trials</module>
+  </modules>
+
   <properties>
     <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- Passed to a sample's main class, and to its JVM. -->
+    <args></args>
+    <jvm.args></jvm.args>
   </properties>
+
+  <profiles>
+    <profile>
+      <!-- mvn -q -pl :NAME -am -Dquick -Drun compile -->
+      <id>run</id>
+      <activation>
+        <property>
+          <name>run</name>
+        </property>
+        <file>
+          <exists>${basedir}/src/main/java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>run</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <commandlineArgs>${jvm.args} -classpath %classpath ${sample.main} ${args}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

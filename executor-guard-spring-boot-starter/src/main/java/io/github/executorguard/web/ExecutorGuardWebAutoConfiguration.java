@@ -1,0 +1,7 @@
+package io.github.executorguard.web;
+
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+
+/** Fits pools to a servlet application. */
+@AutoConfiguration
+public final class ExecutorGuardWebAutoConfiguration {}
