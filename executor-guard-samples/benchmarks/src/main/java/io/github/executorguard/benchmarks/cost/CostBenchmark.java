@@ -1,0 +1,43 @@
+package io.github.executorguard.benchmarks.cost;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.infra.ThreadParams;
+
+/** The throughput of empty tasks through a pool of 2 to 5 threads and a queue of 10,000. */
+@State(Scope.Benchmark)
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up
+public class CostBenchmark {
+  private static final int QUEUE = 10_000;
+
+  @Param public Contender contender;
+
+  private Pool pool;
+  private List<Sender> senders;
+
+  @Setup
+  public void open(BenchmarkParams run) {
+    pool = contender.open(2, 5, QUEUE);
+    senders =
+        Stream.generate(() -> new Sender(run.getThreads(), QUEUE)).limit(run.getThreads()).toList();
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(Sender.TASKS)
+  public void execute(ThreadParams thread) throws InterruptedException {
+    senders.get(thread.getThreadIndex()).send(pool.executor());
+  }
+
+  @TearDown
+  public void close() throws Exception {
+    pool.closeAfter(senders.stream().mapToLong(Sender::sent).sum());
+  }
+}

@@ -1,0 +1,89 @@
+package io.github.executorguard.benchmarks.cost;
+
+import static io.github.executorguard.benchmarks.cost.Contender.BARE_STOCK;
+import static io.github.executorguard.benchmarks.cost.Contender.DYNAMIC_TP;
+import static io.github.executorguard.benchmarks.cost.Contender.GUARDED;
+import static io.github.executorguard.benchmarks.cost.Contender.TIMED_STOCK;
+
+import io.github.executorguard.benchmarks.cost.Trials.Trial;
+import io.github.executorguard.benchmarks.report.Plan;
+import io.github.executorguard.benchmarks.report.Table;
+import java.util.List;
+import java.util.Map;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.runner.RunnerException;
+
+/** Compares the cost of a task, and of a rejection, with the peers'. */
+public final class CostReport {
+  private static final List<Integer> SENDERS = List.of(1, 4, 16);
+  private static final List<Contender> RIVALS = List.of(TIMED_STOCK, DYNAMIC_TP);
+  private static final double TARGET = 2;
+
+  private CostReport() {}
+
+  public static String measure(Plan plan) throws RunnerException {
+    Trials trials = new Trials(plan, 6);
+    return throughput(plan, trials) + rejection(trials);
+  }
+
+  private static String throughput(Plan plan, Trials trials) throws RunnerException {
+    int rounds = Math.min(3, plan.scale(3));
+    Table table = new Table("Pool");
+    for (int senders : SENDERS) {
+      for (int round = 0; round < rounds; round++) {
+        for (Contender pool : Contender.values()) {
+          if (round == 0 || pool == GUARDED || RIVALS.contains(pool)) {
+            trials.fork(Trials.name("cost", pool, senders), sending(pool, senders));
+          }
+        }
+      }
+      String column = senders == 1 ? "1 sender" : senders + " senders";
+      for (Contender pool : Contender.values()) {
+        trials.of(sending(pool, senders)).showIn(table, pool.title, column, "%.2f");
+      }
+      double ours = trials.of(sending(GUARDED, senders)).median();
+      for (Contender rival : RIVALS) {
+        double theirs = trials.of(sending(rival, senders)).median();
+        table.putRatio("ratio to " + rival.title + " (target 2x)", column, ours / theirs, TARGET);
+      }
+    }
+    return table.section(
+        "Cost for each task",
+        """
+        Millions of empty tasks completed a second, by 2 to 5 threads with a queue of 10,000: the
+        median (and quartiles) of JMH iterations. The pools behind a ratio take turns for %d forks,
+        and the others have one. Senders keep at most 8,000 tasks outstanding, so none is rejected.
+        Meters are bound to a Prometheus registry.
+        """
+            .formatted(rounds));
+  }
+
+  private static String rejection(Trials trials) throws RunnerException {
+    Table table = new Table("Pool");
+    String column = "µs";
+    for (Contender pool : List.of(GUARDED, BARE_STOCK)) {
+      trials.fork(Trials.name("rejection", pool), rejecting(pool));
+      trials.of(rejecting(pool)).showIn(table, pool.title, column, "%.3f");
+    }
+    double ratio =
+        trials.of(rejecting(BARE_STOCK)).median() / trials.of(rejecting(GUARDED)).median();
+    table.putRatio("times cheaper (target 2x)", column, ratio, TARGET);
+    return table.section(
+        "A thrown rejection",
+        """
+        One submission to a full pool, thrown and caught on a shallow stack. Stock fills in two
+        stack traces and builds its messages each time; executor-guard takes one trace a second,
+        and builds its message when that is read.
+        """);
+  }
+
+  private static Trial sending(Contender pool, int senders) {
+    return new Trial(
+        CostBenchmark.class, "execute", Mode.Throughput, senders, Map.of("contender", pool));
+  }
+
+  private static Trial rejecting(Contender pool) {
+    return new Trial(
+        RejectionBenchmark.class, "reject", Mode.AverageTime, 1, Map.of("contender", pool));
+  }
+}
