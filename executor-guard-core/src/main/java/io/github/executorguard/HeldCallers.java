@@ -1,5 +1,6 @@
 package io.github.executorguard;
 
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
@@ -16,6 +17,10 @@ final class HeldCallers {
 
     void setRequestThreads(int requestThreads) {
       this.requestThreads = requestThreads;
+    }
+
+    int requestThreads() {
+      return requestThreads;
     }
 
     int forOnePool() {
@@ -42,6 +47,10 @@ final class HeldCallers {
 
   HeldCallers(Supplier<PoolProfile> profile) {
     this.profile = profile;
+  }
+
+  static OptionalInt ifLimited(int limit) {
+    return limit == UNLIMITED ? OptionalInt.empty() : OptionalInt.of(limit);
   }
 
   void share(Budget budget) {

@@ -3,6 +3,7 @@ package io.github.executorguard;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -89,8 +90,9 @@ public final class PoolGroup {
     requestThreads.setRequestThreads(threads);
   }
 
-  HeldCallers.Budget requestThreads() {
-    return requestThreads;
+  /** Returns how many platform threads serve requests, if the group was told. */
+  public OptionalInt requestThreads() {
+    return HeldCallers.ifLimited(requestThreads.requestThreads());
   }
 
   void add(GuardedExecutor pool) {

@@ -42,7 +42,7 @@ public final class PoolSnapshot {
 
   /** Returns the limit on held callers that is in force, whether set or defaulted. */
   public OptionalInt maxHeldCallers() {
-    return callerLimit == HeldCallers.UNLIMITED ? OptionalInt.empty() : OptionalInt.of(callerLimit);
+    return HeldCallers.ifLimited(callerLimit);
   }
 
   /** Returns the number of tasks ever offered to the pool. */
