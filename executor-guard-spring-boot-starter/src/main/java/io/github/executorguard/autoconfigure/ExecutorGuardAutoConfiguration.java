@@ -1,7 +1,10 @@
 package io.github.executorguard.autoconfigure;
 
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
+import org.springframework.context.annotation.Import;
 
 /** Turns the settings under {@code executor-guard} into pools. */
-@AutoConfiguration
+@AutoConfiguration(before = TaskExecutionAutoConfiguration.class)
+@Import({PoolConfiguration.class, AsyncConfiguration.class})
 public final class ExecutorGuardAutoConfiguration {}

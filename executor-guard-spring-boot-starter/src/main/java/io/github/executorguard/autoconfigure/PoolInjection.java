@@ -1,0 +1,108 @@
+package io.github.executorguard.autoconfigure;
+
+import io.github.executorguard.GuardedExecutor;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanDefinitionHolder;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.DependencyDescriptor;
+import org.springframework.beans.factory.support.AutowireCandidateResolver;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.task.SyncTaskExecutor;
+import org.springframework.core.task.TaskExecutor;
+
+/**
+ * Pools are not default candidates, so they do not displace other executors. Left at that, Spring
+ * would silently give the wrong executor in two cases, which this class mends.
+ */
+final class PoolInjection implements BeanFactoryPostProcessor {
+  private static final String SECOND_EXECUTOR = PoolInjection.class.getName() + ".secondExecutor";
+
+  @Override
+  public void postProcessBeanFactory(ConfigurableListableBeanFactory beanFactory) {
+    if (beanFactory instanceof DefaultListableBeanFactory beans) {
+      beans.setAutowireCandidateResolver(new AskedFor(beans.getAutowireCandidateResolver()));
+      keepFromPlainAsync(beans);
+    }
+  }
+
+  /**
+   * Plain {@code @Async} takes the only TaskExecutor there is, candidate or not. Beside a second
+   * one, which nothing can be given, it chooses as it would if there were no pool.
+   */
+  private static void keepFromPlainAsync(DefaultListableBeanFactory beans) {
+    String[] executors = beans.getBeanNamesForType(TaskExecutor.class, true, false);
+    if (executors.length == 1
+        && beans.containsBeanDefinition(executors[0])
+        && beans.getMergedBeanDefinition(executors[0]) instanceof RootBeanDefinition only
+        && isHiddenPool(only)) {
+      RootBeanDefinition second = new RootBeanDefinition(SyncTaskExecutor.class);
+      second.setRole(RootBeanDefinition.ROLE_INFRASTRUCTURE);
+      second.setDefaultCandidate(false);
+      beans.registerBeanDefinition(SECOND_EXECUTOR, second);
+    }
+  }
+
+  private static boolean isHiddenPool(RootBeanDefinition definition) {
+    return !definition.isDefaultCandidate() && definition.getTargetType() == GuardedExecutor.class;
+  }
+
+  /**
+   * Makes a pool an ordinary candidate where it is asked for by name or by its own type. Otherwise
+   * a parameter {@code Executor usageExecutor} would receive Boot's executor.
+   */
+  private record AskedFor(AutowireCandidateResolver others) implements AutowireCandidateResolver {
+    @Override
+    public boolean isAutowireCandidate(BeanDefinitionHolder bean, DependencyDescriptor wanted) {
+      if (bean.getBeanDefinition() instanceof RootBeanDefinition definition
+          && isHiddenPool(definition)
+          && (bean.getBeanName().equals(wanted.getDependencyName())
+              || wanted.getDependencyType() == GuardedExecutor.class)) {
+        RootBeanDefinition ordinary = definition.cloneBeanDefinition();
+        ordinary.setDefaultCandidate(true);
+        return others.isAutowireCandidate(
+            new BeanDefinitionHolder(ordinary, bean.getBeanName(), bean.getAliases()), wanted);
+      }
+      return others.isAutowireCandidate(bean, wanted);
+    }
+
+    @Override
+    public boolean isRequired(DependencyDescriptor wanted) {
+      return others.isRequired(wanted);
+    }
+
+    @Override
+    public boolean hasQualifier(DependencyDescriptor wanted) {
+      return others.hasQualifier(wanted);
+    }
+
+    @Override
+    public @Nullable String getSuggestedName(DependencyDescriptor wanted) {
+      return others.getSuggestedName(wanted);
+    }
+
+    @Override
+    public @Nullable Object getSuggestedValue(DependencyDescriptor wanted) {
+      return others.getSuggestedValue(wanted);
+    }
+
+    @Override
+    public @Nullable Object getLazyResolutionProxyIfNecessary(
+        DependencyDescriptor wanted, @Nullable String beanName) {
+      return others.getLazyResolutionProxyIfNecessary(wanted, beanName);
+    }
+
+    @Override
+    public @Nullable Class<?> getLazyResolutionProxyClass(
+        DependencyDescriptor wanted, @Nullable String beanName) {
+      return others.getLazyResolutionProxyClass(wanted, beanName);
+    }
+
+    /** A copy of the bean factory must bind the resolver to itself, which needs the original. */
+    @Override
+    public AutowireCandidateResolver cloneIfNecessary() {
+      return others.cloneIfNecessary();
+    }
+  }
+}

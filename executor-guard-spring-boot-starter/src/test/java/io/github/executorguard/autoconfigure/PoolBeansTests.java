@@ -1,0 +1,201 @@
+package io.github.executorguard.autoconfigure;
+
+import static io.github.executorguard.autoconfigure.Contexts.NO_POOL;
+import static io.github.executorguard.autoconfigure.Contexts.ONE_POOL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolGroup;
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.autoconfigure.Contexts.Threads;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+
+class PoolBeansTests {
+
+  @Test
+  void settingsExistWithoutAPool() {
+    NO_POOL.run(
+        context -> assertThat(context.getBean(ExecutorGuardSettings.class).pools()).isEmpty());
+  }
+
+  @Test
+  void shutdownTimeoutReachesTheGroup() {
+    ONE_POOL
+        .withPropertyValues("executor-guard.shutdown.timeout=3s")
+        .run(
+            context ->
+                assertThat(PoolGroup.of(context.getSourceApplicationContext()).shutdownTimeout())
+                    .isEqualTo(Duration.ofSeconds(3)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"usageExecutor", "second"})
+  void plainAsyncKeepsBootsExecutorWithOnePoolOrTwo(String pool) {
+    ONE_POOL
+        .withPropertyValues("executor-guard.pools." + pool + ".core-size=1")
+        .withBean(Threads.class)
+        .run(
+            context -> {
+              assertThat(context).hasBean("applicationTaskExecutor");
+              assertThat(context.getBean(Threads.class).plain().get()).startsWith("task-");
+              assertThat(context.getBean(Threads.class).named().get()).isEqualTo("usageExecutor-1");
+            });
+  }
+
+  @Test
+  void plainAsyncStaysOffTheOnlyPoolBesideAnExecutorService() {
+    ONE_POOL
+        .withBean("own", ExecutorService.class, Executors::newSingleThreadExecutor)
+        .withBean(Threads.class)
+        .run(
+            context ->
+                assertThat(context.getBean(Threads.class).plain().get())
+                    .startsWith("SimpleAsyncTaskExecutor-"));
+  }
+
+  @Test
+  void plainAsyncKeepsAnExecutorServiceNamedTaskExecutor() {
+    ONE_POOL
+        .withBean(
+            "taskExecutor",
+            ExecutorService.class,
+            () -> Executors.newSingleThreadExecutor(task -> new Thread(task, "own")))
+        .withBean(Threads.class)
+        .run(context -> assertThat(context.getBean(Threads.class).plain().get()).isEqualTo("own"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"taskExecutor", "applicationTaskExecutor"})
+  void aPoolWithOneOfSpringsNamesTakesPlainAsync(String name) {
+    ONE_POOL
+        .withPropertyValues("executor-guard.pools." + name + ".core-size=1")
+        .withBean(Threads.class)
+        .run(
+            context ->
+                assertThat(context.getBean(Threads.class).plain().get()).isEqualTo(name + "-1"));
+  }
+
+  @Test
+  void anAsyncConfigurerSendsPlainAsyncToAPool() {
+    ONE_POOL
+        .withBean(ToPool.class)
+        .withBean(Threads.class)
+        .run(
+            context -> {
+              assertThat(context.getBean(Threads.class).plain().get()).isEqualTo("usageExecutor-1");
+              assertThat(context).hasBean("applicationTaskExecutor");
+            });
+  }
+
+  @Test
+  void aPoolIsInjectedWhereItIsAskedForAndNowhereElse() {
+    ONE_POOL
+        .withBean(Injected.class)
+        .run(
+            context -> {
+              Injected bean = context.getBean(Injected.class);
+              Object pool = context.getBean("usageExecutor");
+              Object boots = context.getBean("applicationTaskExecutor");
+              assertThat(List.of(bean.byParameter, bean.usageExecutor, bean.qualified, bean.byType))
+                  .containsOnly((Executor) pool);
+              assertThat(bean.pools).containsExactly((GuardedExecutor) pool);
+              assertThat(bean.any).isSameAs(boots);
+              assertThat(bean.qualifiedAsOther).isSameAs(boots);
+            });
+  }
+
+  @Test
+  void everyPoolExistsBeforeSingletonCallbacksUnderLazyInitialisation() {
+    ONE_POOL
+        .withInitializer(
+            context ->
+                context.addBeanFactoryPostProcessor(
+                    new LazyInitializationBeanFactoryPostProcessor()))
+        .withUserConfiguration(Census.class, OwnPools.class)
+        .run(
+            context ->
+                assertThat(context.getBean(Census.class).names)
+                    .containsExactlyInAnyOrder("usageExecutor", "vague", "lazy"));
+  }
+
+  @Test
+  void aNameThatClashesWithABeanStopsTheStart() {
+    ONE_POOL
+        .withAllowBeanDefinitionOverriding(true)
+        .withBean("usageExecutor", String.class, () -> "taken")
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining(
+                        "executor-guard.pools.usageExecutor has the name of another bean"));
+  }
+
+  record ToPool(Executor usageExecutor) implements AsyncConfigurer {
+    @Override
+    public Executor getAsyncExecutor() {
+      return usageExecutor;
+    }
+  }
+
+  static class Injected {
+    final Executor byParameter;
+    Executor qualifiedAsOther;
+    @Autowired Executor usageExecutor;
+    @Autowired Executor any;
+    @Autowired GuardedExecutor byType;
+    @Autowired List<GuardedExecutor> pools;
+
+    @Autowired
+    @Qualifier("usageExecutor")
+    Executor qualified;
+
+    Injected(Executor usageExecutor) {
+      byParameter = usageExecutor;
+    }
+
+    @Autowired
+    void other(@Qualifier("applicationTaskExecutor") Executor usageExecutor) {
+      qualifiedAsOther = usageExecutor;
+    }
+  }
+
+  static class OwnPools {
+    @Bean
+    Executor vague() {
+      return new GuardedExecutor(PoolProfile.builder("vague").coreSize(1).build());
+    }
+
+    @Bean
+    @Lazy
+    GuardedExecutor lazy() {
+      return new GuardedExecutor(PoolProfile.builder("lazy").coreSize(1).build());
+    }
+  }
+
+  static class Census implements SmartInitializingSingleton {
+    final List<String> names = new ArrayList<>();
+    @Autowired ApplicationContext context;
+
+    @Override
+    public void afterSingletonsInstantiated() {
+      PoolGroup.of(context).pools().forEach(pool -> names.add(pool.profile().name()));
+    }
+  }
+}
