@@ -82,8 +82,11 @@ final class Deadlines {
     }
   }
 
-  /** Settles every task whose deadline has passed, and sets the alarm for the next. */
-  void expire(long now, boolean interrupt) {
+  /**
+   * Settles tasks whose deadline has passed, and sets the alarm for the next. Returns false if it
+   * stopped short, to let others have the lock.
+   */
+  boolean expire(long now, boolean interrupt) {
     long nearest = Long.MAX_VALUE;
     for (Worker worker : crew.running()) {
       long left = worker.task == null ? Long.MAX_VALUE : worker.task.timeLeft(now);
@@ -99,8 +102,9 @@ final class Deadlines {
       urgent = queue.mostUrgent();
     }
     nearest = Math.min(nearest, urgent == null ? Long.MAX_VALUE : urgent.timeLeft(now));
-    if (nearest != Long.MAX_VALUE) {
-      ringBy(nearest <= 0 ? now : now + Math.max(nearest, RESOLUTION));
+    if (nearest > 0 && nearest != Long.MAX_VALUE) {
+      ringBy(now + Math.max(nearest, RESOLUTION));
     }
+    return nearest > 0;
   }
 }

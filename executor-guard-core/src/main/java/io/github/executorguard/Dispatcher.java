@@ -450,13 +450,18 @@ final class Dispatcher {
 
   /** Fails the tasks whose time is up. */
   void expire() {
-    lock.run(
-        () -> {
-          long now = now();
-          window.advance(now);
-          deadlines.expire(now, profile.interruptOnTimeout());
-          balance();
-        });
+    boolean done = false;
+    while (!done) {
+      done = lock.call(this::expireSome);
+    }
+  }
+
+  private boolean expireSome() {
+    long now = now();
+    window.advance(now);
+    boolean done = deadlines.expire(now, profile.interruptOnTimeout());
+    balance();
+    return done;
   }
 
   /** Applies new settings. Accepted tasks stay, with the deadlines that they have. */

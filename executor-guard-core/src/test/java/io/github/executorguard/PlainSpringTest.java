@@ -1,0 +1,286 @@
+package io.github.executorguard;
+
+import static io.github.executorguard.Rig.elsewhere;
+import static io.github.executorguard.Rig.reasonOf;
+import static io.github.executorguard.Rig.refusalOf;
+import static io.github.executorguard.Rig.settle;
+import static io.github.executorguard.Rig.sized;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.executorguard.PoolProfile.Rejection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
+
+class PlainSpringTest {
+  @RegisterExtension final Rig rig = new Rig();
+
+  private final AnnotationConfigApplicationContext context =
+      new AnnotationConfigApplicationContext();
+  private final GuardedExecutor first =
+      new GuardedExecutor(
+          PoolProfile.builder("first")
+              .coreSize(1)
+              .queueCapacity(5)
+              .rejection(Rejection.DROP)
+              .build());
+  private final GuardedExecutor second =
+      new GuardedExecutor(PoolProfile.builder("second").coreSize(1).build());
+
+  @Configuration(proxyBeanMethods = false)
+  @EnableAsync
+  static class Config {
+    @Bean
+    static AsyncTracker asyncTracker() {
+      return new AsyncTracker();
+    }
+  }
+
+  static class Recorder {
+    @Async("first")
+    public void record(Runnable work) {
+      work.run();
+    }
+
+    @Async("first")
+    public CompletableFuture<String> compute(Callable<String> work) throws Exception {
+      return CompletableFuture.completedFuture(work.call());
+    }
+  }
+
+  @BeforeEach
+  void declare() {
+    context.register(Config.class, Recorder.class);
+    context.registerBean("first", GuardedExecutor.class, () -> first);
+    context.registerBean("second", GuardedExecutor.class, () -> second);
+    first.bindTo(rig.registry);
+    first.addLossListener(rig.lost::add);
+  }
+
+  @AfterEach
+  void close() {
+    rig.release();
+    context.close();
+  }
+
+  private Future<?> beginClosing() {
+    Future<?> closing = elsewhere(Executors.callable((Runnable) context::close));
+    await()
+        .until(() -> rig.log.stream().anyMatch(line -> line.startsWith("Closing pool 'second'")));
+    return closing;
+  }
+
+  @Test
+  void aVoidAsyncMethodThatThrowsCountsAsFailedUnderItsName() {
+    context.refresh();
+    Recorder recorder = context.getBean(Recorder.class);
+    recorder.record(
+        () -> {
+          throw new IllegalStateException();
+        });
+    recorder.record(() -> {});
+    settle(first);
+
+    assertThat(rig.tasks("failed", "none")).isOne();
+    assertThat(rig.tasks("completed", "none")).isOne();
+    assertThat(rig.meter("executor.guard.thread.time", "task", "PlainSpringTest.Recorder.record"))
+        .isPositive();
+  }
+
+  @Test
+  void aListenerSeesTheMethodAndArgumentsOfADroppedCall() {
+    context.refresh();
+    rig.fill(first, 6);
+    Runnable argument = () -> {};
+    context.getBean(Recorder.class).record(argument);
+
+    assertThat(rig.lost)
+        .extracting(LostTask::name, LostTask::arguments)
+        .containsExactly(tuple("PlainSpringTest.Recorder.record", List.of(argument)));
+  }
+
+  @Test
+  void cancellingAnAsyncFutureInterruptsItsWorker() throws Exception {
+    context.refresh();
+    CompletableFuture<String> future = context.getBean(Recorder.class).compute(rig::hold);
+    await().until(() -> first.getActiveCount() == 1);
+    future.cancel(true);
+    settle(first);
+
+    assertThat(rig.tasks("cancelled", "none")).isOne();
+  }
+
+  @Test
+  void queuedInsertsAreStoredBeforeTheDataSourceCloses() throws Exception {
+    context.registerBean(
+        HikariDataSource.class,
+        () -> {
+          HikariDataSource database = new HikariDataSource();
+          database.setJdbcUrl("jdbc:h2:mem:drain");
+          return database;
+        });
+    context.refresh();
+    HikariDataSource database = context.getBean(HikariDataSource.class);
+    JdbcTemplate jdbc = new JdbcTemplate(database);
+    jdbc.execute("create table usage(id int)");
+    rig.fill(first, 1);
+    List<Future<Integer>> inserts =
+        Stream.generate(() -> first.submit(() -> jdbc.update("insert into usage values (1)")))
+            .limit(5)
+            .toList();
+
+    Future<?> closing = beginClosing();
+    assertThat(rig.log).contains("Closing pool 'first': 6 unfinished (1 active, 5 queued).");
+    await()
+        .until(() -> rig.log.stream().filter(line -> line.contains("6 unfinished")).count() == 2);
+    rig.release();
+    closing.get();
+
+    assertThat(database.isClosed()).isTrue();
+    for (Future<Integer> insert : inserts) {
+      assertThat(insert.get()).isOne();
+    }
+  }
+
+  @Test
+  void poolsAcceptWorkUntilAllAreIdle() throws Exception {
+    context.refresh();
+    CompletableFuture<String> chain =
+        rig.fill(second, 1)
+            .get(0)
+            .thenCompose(
+                held ->
+                    first.submitCompletable(() -> second.submitCompletable(() -> "ran").join()));
+
+    Future<?> closing = beginClosing();
+    rig.release();
+    closing.get();
+
+    assertThat(chain).isCompletedWithValue("ran");
+    assertThat(refusalOf(() -> first.execute(() -> {}))).isEqualTo(Reason.SHUTDOWN);
+  }
+
+  @Test
+  void atTheDeadlineEverythingLeftFailsAndIsCountedAndLogged() {
+    context.refresh();
+    PoolGroup.of(context).setShutdownTimeout(ofMillis(50));
+    List<CompletableFuture<String>> futures = new ArrayList<>(rig.fill(first, 4));
+    futures.addAll(rig.fill(second, 2));
+    CompletableFuture.runAsync(() -> {}, first);
+    context.close();
+
+    assertThat(futures).extracting(Rig::reasonOf).containsOnly(Reason.SHUTDOWN);
+    assertThat(rig.tasks("dropped", "shutdown")).isEqualTo(4);
+    assertThat(rig.log)
+        .contains(
+            "Pool 'first' closed having lost tasks: 4 dropped (shutdown), 1 abandoned (shutdown).",
+            "Pool 'second' closed having lost tasks: 1 dropped (shutdown), 1 abandoned (shutdown).");
+    await().until(first.getThreadPoolExecutor()::isTerminated);
+  }
+
+  @Test
+  void aStoppedContextPausesItsPoolsAndStillDrainsThem() {
+    context.refresh();
+    context.stop();
+    CompletableFuture<String> resumed = first.submitCompletable(() -> "resumed");
+    assertThat(first.isRunning()).isFalse();
+    assertThat(first.awaitIdle(ofMillis(50))).isFalse();
+    assertThat(first.getQueueSize()).isOne();
+
+    context.start();
+    assertThat(resumed.join()).isEqualTo("resumed");
+
+    context.stop();
+    CompletableFuture<String> drained = first.submitCompletable(() -> "drained");
+    context.close();
+    assertThat(drained).isCompletedWithValue("drained");
+  }
+
+  @Test
+  void aPauseIsReportedOnceTheRunningTasksHaveEnded() {
+    GuardedExecutor pool = rig.pool(sized(1, 1, 5));
+    List<CompletableFuture<String>> futures = rig.fill(pool, 2);
+    AtomicBoolean stopped = new AtomicBoolean();
+    pool.stop(() -> stopped.set(true));
+    assertThat(stopped).isFalse();
+
+    rig.release();
+    await().untilTrue(stopped);
+    assertThat(futures.get(1)).isNotDone();
+  }
+
+  @Test
+  void aFailedStartStillDrainsThePools() {
+    AtomicReference<CompletableFuture<String>> accepted = new AtomicReference<>();
+    context.registerBean(
+        SmartInitializingSingleton.class,
+        () ->
+            () -> {
+              first.stop();
+              accepted.set(
+                  first.submitCompletable(() -> second.submitCompletable(() -> "ran").join()));
+              throw new IllegalStateException("no start");
+            });
+
+    assertThatThrownBy(context::refresh).hasMessage("no start");
+    assertThat(accepted.get()).isCompletedWithValue("ran");
+    assertThat(first.isRunning()).isFalse();
+  }
+
+  @Test
+  void destroyingOnePoolLeavesTheOthersRunning() {
+    context.refresh();
+    context.removeBeanDefinition("first");
+
+    assertThat(first.isRunning()).isFalse();
+    assertThat(PoolGroup.of(context).pools()).containsExactly(second);
+    assertThat(second.submitCompletable(() -> "ran").join()).isEqualTo("ran");
+  }
+
+  @Test
+  void shutdownOfALonePoolFreesBlockedCallersAndRunsAcceptedWork() throws Exception {
+    GuardedExecutor pool =
+        rig.pool(sized(1, 1, 1).rejection(Rejection.BLOCK).blockTimeout(Duration.ofHours(1)));
+    List<CompletableFuture<String>> accepted = rig.fill(pool, 2);
+    Future<?> blocked = elsewhere(() -> pool.submit(() -> {}));
+    await().until(() -> pool.snapshot().heldCallers() == 1);
+
+    Future<?> closing = elsewhere(Executors.callable((Runnable) pool::shutdown));
+    assertThat(reasonOf(blocked)).isEqualTo(Reason.SHUTDOWN);
+    rig.release();
+    closing.get();
+    assertThat(accepted).extracting(CompletableFuture::join).containsOnly("released");
+  }
+
+  @Test
+  void shutdownNowAccountsForWhatItDiscards() {
+    GuardedExecutor pool = rig.pool(sized(1, 1, 1));
+    List<CompletableFuture<String>> accepted = rig.fill(pool, 2);
+
+    assertThat(pool.getThreadPoolExecutor().shutdownNow()).isEmpty();
+    assertThat(accepted).extracting(Rig::reasonOf).containsOnly(Reason.SHUTDOWN);
+  }
+}
