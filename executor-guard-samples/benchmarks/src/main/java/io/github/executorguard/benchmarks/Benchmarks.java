@@ -1,6 +1,7 @@
 package io.github.executorguard.benchmarks;
 
 import io.github.executorguard.benchmarks.cost.CostReport;
+import io.github.executorguard.benchmarks.goodput.GoodputReport;
 import io.github.executorguard.benchmarks.report.Plan;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -30,6 +31,7 @@ public final class Benchmarks {
   public static void main(String[] args) throws Exception {
     Map<String, Part> parts = new LinkedHashMap<>();
     parts.put("cost", CostReport::measure);
+    parts.put("goodput", GoodputReport::measure);
 
     Plan plan;
     try {

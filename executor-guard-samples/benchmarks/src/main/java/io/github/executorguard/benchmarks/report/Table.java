@@ -34,9 +34,9 @@ public final class Table {
     }
   }
 
-  /** Sets a cell to a ratio and whether it reaches its target, unless it is NaN. */
+  /** Sets a cell to a ratio, rounded down, and whether it reaches its target, unless it is NaN. */
   public void putRatio(String row, String column, double ratio, double target) {
-    put(row, column, "%.2fx, " + verdict(ratio >= target), ratio);
+    put(row, column, "%.2fx, " + verdict(ratio >= target), Math.floor(ratio * 100 + 1e-9) / 100);
   }
 
   /** Returns the word for a target that was met or missed. */
