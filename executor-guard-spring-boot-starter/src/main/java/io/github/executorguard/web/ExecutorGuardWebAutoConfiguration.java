@@ -1,7 +1,11 @@
 package io.github.executorguard.web;
 
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.annotation.Import;
 
 /** Fits pools to a servlet application. */
 @AutoConfiguration
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+@Import({ServerConfiguration.class, MvcConfiguration.class})
 public final class ExecutorGuardWebAutoConfiguration {}

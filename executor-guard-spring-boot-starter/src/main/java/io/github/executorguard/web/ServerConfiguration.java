@@ -1,0 +1,23 @@
+package io.github.executorguard.web;
+
+import io.github.executorguard.PoolGroup;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.web.server.WebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Tells the pools how many request threads the embedded server has. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(WebServerFactoryCustomizer.class)
+final class ServerConfiguration {
+  /** A customizer learns which server is in use, before any ordinary bean is created. */
+  @Bean
+  static WebServerFactoryCustomizer<WebServerFactory> executorGuardRequestThreads(
+      ApplicationContext context) {
+    return factory ->
+        RequestThreads.of(factory.getClass(), context.getEnvironment(), Runtime.version().feature())
+            .ifPresent(PoolGroup.of(context)::setRequestThreads);
+  }
+}
