@@ -9,13 +9,13 @@ final class Histogram {
   private static final int BUCKETS = 128;
 
   private final int[] counts = new int[BUCKETS];
-  private long totalNanos;
+  private double totalNanos;
 
   void record(long nanos) {
     long units = Math.max(0, nanos) >>> UNIT_SHIFT;
     int shift = Math.max(0, 61 - Long.numberOfLeadingZeros(units));
     counts[Math.min(BUCKETS - 1, 4 * shift + (int) (units >>> shift))]++;
-    totalNanos += Math.max(0, nanos);
+    totalNanos += (double) Math.max(0, nanos);
   }
 
   void add(Histogram other) {
@@ -33,20 +33,35 @@ final class Histogram {
     return count;
   }
 
-  long totalNanos() {
-    return totalNanos;
+  /** Returns the exact mean; 0 if it is empty. */
+  double meanNanos() {
+    return totalNanos / (double) Math.max(1, count());
+  }
+
+  /** Returns the mean of the squares, with the spread as far as the buckets show it. */
+  double meanSquareNanos() {
+    double mean = meanNanos();
+    double spread = 0;
+    for (int i = 0; i < BUCKETS; i++) {
+      spread += counts[i] * Math.pow((double) middle(i) - mean, 2);
+    }
+    return mean * mean + spread / (double) Math.max(1, count());
   }
 
   /** Returns the middle of the bucket that holds this share of the durations; 0 if it is empty. */
   long quantileNanos(double share) {
-    long rank = (long) Math.ceil(share * count());
+    long rank = (long) Math.ceil(share * (double) count());
     for (int i = 0; i < BUCKETS && rank > 0; i++) {
       rank -= counts[i];
       if (rank <= 0) {
-        int shift = Math.max(0, i / 4 - 1);
-        return (2L * (i - 4 * shift) + 1) << (shift + UNIT_SHIFT - 1);
+        return middle(i);
       }
     }
     return 0;
+  }
+
+  private static long middle(int bucket) {
+    int shift = Math.max(0, bucket / 4 - 1);
+    return (2L * (bucket - 4 * shift) + 1) << (shift + UNIT_SHIFT - 1);
   }
 }

@@ -1,0 +1,228 @@
+package io.github.executorguard;
+
+import static io.github.executorguard.text.Figures.number;
+import static io.github.executorguard.text.Figures.time;
+
+import io.github.executorguard.Diagnosis.State;
+import io.github.executorguard.PoolProfile.Workload;
+import io.github.executorguard.Window.Slice;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reaches a {@link Diagnosis} from a pool's numbers, trying the worst state first. */
+final class Diagnoser {
+  /** How long a loss or a burst is held against the pool. */
+  static final int RECENT_SECONDS = 10;
+
+  /** What the queue's trend and the run time are judged over. */
+  static final int TREND_SECONDS = 5;
+
+  private static final int FEWEST_RUNS = 5;
+  private static final int STALL_SECONDS_IF_UNKNOWN = 30;
+  private static final int LEAST_BURST = 10;
+
+  private final PoolProfile profile;
+  private final PoolSnapshot gauges;
+  private final boolean paused;
+  private final Span minute;
+  private final Span recent;
+  private final Span trend;
+  private final Span latestRuns;
+  private final Baseline usual;
+  private final long stillSeconds;
+
+  Diagnoser(PoolProfile profile, PoolSnapshot gauges, boolean paused, Span minute) {
+    this.profile = profile;
+    this.gauges = gauges;
+    this.paused = paused;
+    this.minute = minute;
+    this.recent = minute.last(RECENT_SECONDS);
+    this.trend = minute.last(TREND_SECONDS);
+    boolean working = gauges.active() > 0 || recent.ran() > 0;
+    this.latestRuns = working ? minute.last(TREND_SECONDS, FEWEST_RUNS) : trend;
+    this.usual = minute.latest().usual();
+    this.stillSeconds = minute.latest().stillSeconds();
+  }
+
+  Diagnosis diagnose() {
+    return stalled()
+        .or(this::failing)
+        .or(this::slow)
+        .or(this::overflowing)
+        .or(this::standingQueue)
+        .or(this::burst)
+        .orElseGet(this::healthy);
+  }
+
+  private Optional<Diagnosis> stalled() {
+    if (paused && gauges.queued() > 0) {
+      return found(State.STALLED, "Stalled: the pool is stopped, and starts none of its queue");
+    }
+    double longRun = longRunSeconds();
+    if (longRun == 0) {
+      return stillSeconds >= STALL_SECONDS_IF_UNKNOWN && workIsHeldUp()
+          ? found(
+              State.STALLED,
+              "Stalled: no task has ever finished, and the running ones began %s s ago or more (if"
+                  + " they take that long, declare workload.latency)",
+              stillSeconds)
+          : Optional.empty();
+    }
+    return isStuckFor(Baseline.stallNanos(longRun * 1e9) / 1e9)
+        ? found(
+            State.STALLED,
+            "Stalled: no worker has finished a task for %s s, though few tasks take over %s",
+            stillSeconds,
+            time(longRun * 1e9))
+        : Optional.empty();
+  }
+
+  private Optional<Diagnosis> failing() {
+    double share = Baseline.errorShareOf(latestRuns);
+    if (latestRuns.errors() < FEWEST_RUNS || (share < 0.5 && !usual.failsMore(latestRuns))) {
+      return Optional.empty();
+    }
+    return found(
+        State.FAILING_DOWNSTREAM,
+        "Failing downstream: %s%% of the tasks of the last %s s threw or ran out of time, against"
+            + " a usual %s%%, and more threads would not mend that",
+        Math.round(100 * share),
+        Math.round(latestRuns.seconds()),
+        Math.round(100 * usual.errorShare()));
+  }
+
+  private Optional<Diagnosis> slow() {
+    String runTime;
+    if (usual.isSlower(latestRuns) && severalRunsWereSlow()) {
+      runTime = time(latestRuns.runs.meanNanos());
+    } else if (usual.weight() > 0 && isStuckFor(Math.max(2, 3 * longRunSeconds()))) {
+      runTime = "over " + stillSeconds + " s";
+    } else {
+      return Optional.empty();
+    }
+    return found(
+        State.SLOW_DOWNSTREAM,
+        "Slow downstream: run time rose from a usual %s to %s, so more threads would only move the"
+            + " queue",
+        time(usual.meanNanos()),
+        runTime);
+  }
+
+  /** One straggler can double a mean. */
+  private boolean severalRunsWereSlow() {
+    double share = 1 - (FEWEST_RUNS - 0.5) / (double) latestRuns.ran();
+    return (double) latestRuns.runs.quantileNanos(share) > 1.5 * usual.meanNanos();
+  }
+
+  private Optional<Diagnosis> overflowing() {
+    if (!recent.overflowed()) {
+      return Optional.empty();
+    }
+    return found(
+        State.SATURATED,
+        "Saturated: in the last %s s, %s%s",
+        Math.round(recent.seconds()),
+        flow(recent),
+        recent.foundFull() == 0 ? "" : ", and " + recent.foundFull() + " found the pool full");
+  }
+
+  private Optional<Diagnosis> standingQueue() {
+    if (gauges.queued() == 0 || !trend.queueStood()) {
+      return Optional.empty();
+    }
+    int before = trend.first().firstQueued();
+    long growth = (long) gauges.queued() - before;
+    if (growth > Math.max(gauges.threads(), trend.submitted() / 20)) {
+      return found(
+          State.SATURATED,
+          "Saturated: %s, so the queue grew from %s in %s s",
+          flow(trend),
+          before,
+          Math.round(trend.seconds()));
+    }
+    if (gauges.queued() <= trend.perSecond(-growth) * RECENT_SECONDS) {
+      return found(
+          State.ABSORBING_BURST,
+          "Absorbing a burst: the queue rose to %s and will have drained in about %s",
+          minute.peak(Slice::peakQueued),
+          time(gauges.queued() / trend.perSecond(-growth) * 1e9));
+    }
+    return found(
+        State.BACKLOGGED,
+        "Backlogged: the queue stands, though arrivals are at %s a second against a peak of %s,"
+            + " and %s a second finish",
+        number(trend.perSecond(trend.submitted())),
+        minute.slices.stream().mapToLong(slice -> slice.counts().submitted()).max().orElseThrow(),
+        number(trend.perSecond(trend.ran())));
+  }
+
+  private Optional<Diagnosis> burst() {
+    int peak = recent.peak(Slice::peakQueued);
+    if (peak < Math.max(LEAST_BURST, gauges.threads()) && peak <= profile.queueCapacity() / 2) {
+      return Optional.empty();
+    }
+    return found(
+        State.ABSORBING_BURST,
+        "Absorbing a burst: the queue rose to %s%s",
+        peak,
+        gauges.queued() == 0 ? " and drained" : ", and has room for more");
+  }
+
+  private Diagnosis healthy() {
+    String evidence =
+        recent.ran() > 0
+            ? flow(recent)
+                + ", with a p95 wait of "
+                + time((double) recent.waits.quantileNanos(0.95))
+            : "no task ended in the last " + Math.round(recent.seconds()) + " s";
+    return withGauges(State.HEALTHY, "Healthy: " + evidence);
+  }
+
+  /** Returns a run time that few tasks pass, as measured or declared; 0 if neither. */
+  private double longRunSeconds() {
+    Workload workload = profile.workload();
+    double declared =
+        Stream.of(workload.latency(), workload.p95Latency())
+            .filter(Objects::nonNull)
+            .mapToLong(Duration::toNanos)
+            .max()
+            .orElse(0);
+    // Tasks that take no measurable time are still known.
+    double measured = usual.weight() > 0 ? Math.max(1, usual.longRunNanos()) : 0;
+    return Math.max(declared, measured) / 1e9;
+  }
+
+  private boolean isStuckFor(double seconds) {
+    return (double) stillSeconds >= seconds
+        && (workIsHeldUp() || gauges.active() >= profile.maxSize());
+  }
+
+  private boolean workIsHeldUp() {
+    return gauges.queued() > 0 || recent.overflowed();
+  }
+
+  private static String flow(Span span) {
+    return "%s tasks a second arrived and %s finished"
+        .formatted(number(span.perSecond(span.submitted())), number(span.perSecond(span.ran())));
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // the annotation's jar is not there at run time
+  private Optional<Diagnosis> found(State state, String sentence, Object... figures) {
+    return Optional.of(withGauges(state, sentence.formatted(figures)));
+  }
+
+  private Diagnosis withGauges(State state, String sentence) {
+    String losses = recent.describeLosses();
+    return new Diagnosis(
+        state,
+        "%s; %s of %s threads are busy and %s tasks are queued%s."
+            .formatted(
+                sentence,
+                gauges.active(),
+                gauges.threads(),
+                gauges.queued(),
+                losses.isEmpty() ? "" : "; lately " + losses));
+  }
+}

@@ -1,0 +1,139 @@
+package io.github.executorguard;
+
+import static io.github.executorguard.text.Figures.number;
+import static io.github.executorguard.text.Figures.time;
+
+import io.github.executorguard.Diagnosis.State;
+import io.github.executorguard.PoolProfile.Rejection;
+import io.github.executorguard.Recommendation.Sizes;
+import io.github.executorguard.Window.Slice;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Reaches a {@link Recommendation}: threads by Little's law for the busiest ten seconds of the last
+ * minute, and a queue for the backlog that the minute's arrivals would leave those threads.
+ */
+final class Recommender {
+  private static final int FEWEST_RUNS = 10;
+  private static final int FEWEST_SECONDS = 3;
+  private static final double HEADROOM = 1.25;
+
+  private final PoolProfile profile;
+  private final Span minute;
+  private final Span latestRuns;
+  private final double meanNanos;
+  private final double p95Nanos;
+
+  Recommender(PoolProfile profile, Span minute) {
+    this.profile = profile;
+    this.minute = minute;
+    this.latestRuns = minute.last(Diagnoser.TREND_SECONDS, 10 * FEWEST_RUNS);
+    double floor = latestRuns.runsWereCutShort() ? minute.latest().usual().meanNanos() : 0;
+    this.meanNanos = Math.max(floor, latestRuns.runs.meanNanos());
+    this.p95Nanos = Math.max(meanNanos, (double) latestRuns.runs.quantileNanos(0.95));
+  }
+
+  Recommendation recommend(State state) {
+    if (state.compareTo(State.SLOW_DOWNSTREAM) >= 0) {
+      return new Recommendation(
+          null, "Sizes are not the trouble: first find what the tasks wait for or fail on.");
+    }
+    if (minute.ran() < FEWEST_RUNS || minute.seconds() < FEWEST_SECONDS) {
+      return new Recommendation(
+          null,
+          "Too little data: %s tasks ran in the last %s s, and it takes %s tasks and %s s."
+              .formatted(minute.ran(), (int) minute.seconds(), FEWEST_RUNS, FEWEST_SECONDS));
+    }
+    double rate = busiestRate();
+    int core = threadsFor(rate, meanNanos);
+    int max = threadsFor(rate, p95Nanos);
+    String arithmetic =
+        ("Up to %s tasks a second were offered, and they ran for %s (p95 %s)%s. With a quarter to"
+                + " spare that takes %s threads (%s at p95).")
+            .formatted(number(rate), time(meanNanos), time(p95Nanos), batches(), core, max);
+    Sizes current = new Sizes(profile.coreSize(), profile.maxSize(), profile.queueCapacity());
+    Sizes sizes = minute.overflowed() || state != State.HEALTHY ? grown(core, max) : current;
+    String advice =
+        sizes.equals(current)
+            ? "The sizes in force carry this."
+            : "Set core-size %s, max-size %s and queue-capacity %s, if what the tasks call can take it."
+                .formatted(sizes.coreSize(), sizes.maxSize(), sizes.queueCapacity());
+    return new Recommendation(sizes, arithmetic + " " + advice + caveats());
+  }
+
+  private Sizes grown(int coreForRate, int maxForRate) {
+    int core = Math.max(profile.coreSize(), coreForRate);
+    Duration timeout = profile.timeout();
+    if (timeout != null && (double) timeout.toNanos() > p95Nanos) {
+      // A longer queue is no use to a burst whose tail would time out in it.
+      double patience = ((double) timeout.toNanos() - p95Nanos) / HEADROOM;
+      while (core < Integer.MAX_VALUE / 2
+          && (backlog(core, true) - core) * threadNanosPerTask() / core > patience) {
+        core += Math.max(1, core / 10);
+      }
+    }
+    int queue = minute.foundFull() > 0 ? (int) Math.ceil(backlog(core, false)) : 0;
+    return new Sizes(
+        core,
+        Math.max(core, Math.max(profile.maxSize(), maxForRate)),
+        Math.max(profile.queueCapacity(), queue));
+  }
+
+  /**
+   * Replays the minute on this many threads, and returns the most tasks that were unfinished. The
+   * window does not say when in its second a task came. For room, all are taken to come at once;
+   * for time, only those above the middle second's number, since a steady flow does not wait.
+   */
+  private double backlog(int threads, boolean burstsOnly) {
+    long[] arrivals =
+        minute.slices.stream().mapToLong(slice -> slice.counts().submitted()).toArray();
+    long[] recent =
+        minute.last(Diagnoser.RECENT_SECONDS).slices.stream()
+            .mapToLong(slice -> slice.counts().submitted())
+            .sorted()
+            .toArray();
+    long steady = burstsOnly ? recent[recent.length / 2] : 0;
+    double served = threads * 1e9 / Math.max(1, threadNanosPerTask());
+    double left = 0;
+    double most = 0;
+    for (long arrived : arrivals) {
+      most = Math.max(most, left + (double) (arrived - steady));
+      left = Math.max(0, left + (double) arrived - served);
+    }
+    return most;
+  }
+
+  private double busiestRate() {
+    List<Slice> slices = minute.slices;
+    double busiest = 0;
+    for (int end = Math.min(slices.size(), Diagnoser.RECENT_SECONDS); end <= slices.size(); end++) {
+      Span span = new Span(slices.subList(Math.max(0, end - Diagnoser.RECENT_SECONDS), end));
+      busiest = Math.max(busiest, span.perSecond(span.submitted()));
+    }
+    return busiest;
+  }
+
+  private int threadsFor(double rate, double runNanos) {
+    return (int) Math.max(1, Math.ceil(HEADROOM * rate * runNanos / latestRuns.batchSize() / 1e9));
+  }
+
+  private double threadNanosPerTask() {
+    return meanNanos / latestRuns.batchSize();
+  }
+
+  private String batches() {
+    return latestRuns.batchSize() > 1 ? " in batches of " + number(latestRuns.batchSize()) : "";
+  }
+
+  private String caveats() {
+    if (minute.count(Fate.REJECTED_CALLER_LIMIT) > 0) {
+      return " Callers were refused by max-held-callers, which no size lifts.";
+    }
+    boolean holdsCallers =
+        profile.rejection() == Rejection.BLOCK || profile.rejection() == Rejection.CALLER_RUNS;
+    return holdsCallers && minute.foundFull() > 0
+        ? " The pool slowed its callers, so the true demand may be higher."
+        : "";
+  }
+}
