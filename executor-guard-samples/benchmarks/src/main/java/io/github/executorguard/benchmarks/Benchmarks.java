@@ -1,6 +1,8 @@
 package io.github.executorguard.benchmarks;
 
 import io.github.executorguard.benchmarks.cost.CostReport;
+import io.github.executorguard.benchmarks.cost.ScaleReport;
+import io.github.executorguard.benchmarks.cost.WaysReport;
 import io.github.executorguard.benchmarks.goodput.GoodputReport;
 import io.github.executorguard.benchmarks.report.Plan;
 import java.lang.management.GarbageCollectorMXBean;
@@ -31,6 +33,8 @@ public final class Benchmarks {
   public static void main(String[] args) throws Exception {
     Map<String, Part> parts = new LinkedHashMap<>();
     parts.put("cost", CostReport::measure);
+    parts.put("ways", WaysReport::measure);
+    parts.put("scale", ScaleReport::measure);
     parts.put("goodput", GoodputReport::measure);
 
     Plan plan;

@@ -60,12 +60,17 @@ public enum Contender {
     return pool;
   }
 
-  static ThreadPoolTaskExecutor stock(int core, int max, int queue) {
+  private static ThreadPoolTaskExecutor stock(int core, int max, int queue) {
+    ThreadPoolTaskExecutor pool = uninitialisedStock(core, max, queue);
+    pool.initialize();
+    return pool;
+  }
+
+  static ThreadPoolTaskExecutor uninitialisedStock(int core, int max, int queue) {
     ThreadPoolTaskExecutor pool = new ThreadPoolTaskExecutor();
     pool.setCorePoolSize(core);
     pool.setMaxPoolSize(max);
     pool.setQueueCapacity(queue);
-    pool.initialize();
     return pool;
   }
 

@@ -18,7 +18,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Runs JMH one fork at a time, so that contenders can take turns, and collects the scores. */
 final class Trials {
   /** One benchmark method with its parameters, in throughput or time for each operation. */
-  record Trial(Class<?> type, String method, Mode mode, int threads, Map<String, Enum<?>> params) {}
+  record Trial(Class<?> type, String method, Mode mode, int threads, Map<String, ?> params) {}
 
   private final Plan plan;
   private final int iterations;
@@ -44,6 +44,7 @@ final class Trials {
     if (!plan.begin(name)) {
       return;
     }
+    boolean cold = trial.mode() == Mode.SingleShotTime;
     ChainedOptionsBuilder options =
         new OptionsBuilder()
             .include(Pattern.quote(trial.type().getName() + "." + trial.method()) + "$")
@@ -52,13 +53,13 @@ final class Trials {
             .threads(trial.threads())
             .forks(1)
             .jvmArgsAppend("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch")
-            .warmupIterations(1)
+            .warmupIterations(cold ? 0 : 1)
             .warmupTime(TimeValue.milliseconds((long) (1500 * Math.min(plan.length(), 2))))
-            .measurementIterations(plan.scale(iterations))
+            .measurementIterations(cold ? 1 : plan.scale(iterations))
             .measurementTime(TimeValue.milliseconds(250))
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
-    trial.params().forEach((key, value) -> options.param(key, value.name()));
+    trial.params().forEach((key, value) -> options.param(key, value.toString()));
     for (var fork : new Runner(options.build()).runSingle().getBenchmarkResults()) {
       fork.getIterationResults().forEach(it -> of(trial).add(it.getPrimaryResult().getScore()));
     }

@@ -1,0 +1,64 @@
+package io.github.executorguard.benchmarks.cost;
+
+import io.github.executorguard.Batcher;
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.benchmarks.cost.Application.AsyncMethods;
+import io.github.executorguard.benchmarks.cost.Application.GuardedMethods;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+/** The ways into a pool. */
+public enum Way {
+  EXECUTE("execute"),
+  SUBMIT("submit"),
+  SUBMIT_COMPLETABLE("submitCompletable"),
+  ASYNC_VOID("@Async void"),
+  ASYNC_FUTURE("@Async future"),
+  GUARDED("@Guarded"),
+  BATCHER("batcher of 100");
+
+  final String title;
+
+  Way(String title) {
+    this.title = title;
+  }
+
+  /** Whether a stock pool offers this. */
+  boolean inStock(Setting setting) {
+    return this != GUARDED && this != BATCHER && setting != Setting.TIMEOUT;
+  }
+
+  /** Opens our pool or a stock one, with an executor that enters it this way. */
+  @SuppressWarnings("FutureReturnValueIgnored") // the pool's count of completed tasks is checked
+  Pool open(Side side, Setting setting, int capacity) {
+    Opener opener = new Opener(side, setting, capacity);
+    return switch (this) {
+      case EXECUTE -> opener.directly(pool -> pool);
+      case SUBMIT -> opener.directly(pool -> pool::submit);
+      case SUBMIT_COMPLETABLE -> opener.directly(pool -> pool::submitCompletable);
+      case ASYNC_VOID -> opener.through(AsyncMethods.class, bean -> bean::run);
+      case ASYNC_FUTURE -> opener.through(AsyncMethods.class, bean -> bean::answer);
+      case GUARDED -> opener.through(GuardedMethods.class, bean -> bean::run);
+      case BATCHER -> opener.directly(pool -> batcher((GuardedExecutor) pool)::add);
+    };
+  }
+
+  private static Batcher<Runnable> batcher(GuardedExecutor pool) {
+    return pool.batching(100, batch -> batch.forEach(Runnable::run));
+  }
+
+  private record Opener(Side side, Setting setting, int capacity) {
+    Pool directly(Function<ThreadPoolTaskExecutor, Executor> way) {
+      ThreadPoolTaskExecutor pool = setting.open(side, capacity);
+      return new Pool(way.apply(pool), () -> Contender.completedBy(pool), pool::shutdown);
+    }
+
+    <T> Pool through(Class<T> bean, Function<T, Executor> way) {
+      ConfigurableApplicationContext context = Application.start(side, 1, setting, capacity, bean);
+      ThreadPoolTaskExecutor pool = context.getBean(Contender.POOL, ThreadPoolTaskExecutor.class);
+      return new Pool(way.apply(context.getBean(bean)), () -> Contender.completedBy(pool), context);
+    }
+  }
+}
