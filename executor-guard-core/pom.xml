@@ -13,6 +13,10 @@
   <name>executor-guard-core</name>
   <description>Pools, policies, accounting, meters and sizing. Usable without Spring Boot.</description>
 
+  <properties>
+    <module.name>io.github.executorguard</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework</groupId>

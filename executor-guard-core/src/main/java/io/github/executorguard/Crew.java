@@ -22,6 +22,7 @@ final class Crew {
   private final Set<Worker> borrowed = new HashSet<>();
   private final Deque<Worker> idle = new ArrayDeque<>();
   private int size;
+  private int busy;
   private int coming;
   private int awaiting;
   private int largest;
@@ -32,6 +33,14 @@ final class Crew {
 
   int size() {
     return size;
+  }
+
+  int busy() {
+    return busy;
+  }
+
+  int free() {
+    return size - busy;
   }
 
   boolean isEmpty() {
@@ -61,7 +70,49 @@ final class Crew {
     }
   }
 
-  void setState(Worker worker, State state) {
+  void assign(Worker worker, Envelope task, long now) {
+    if (!worker.borrowed) {
+      setState(worker, State.WORKING);
+      busy++;
+    }
+    worker.task = task;
+    // The time may have been read before the task arrived.
+    worker.startedAt = now - task.submittedAt < 0 ? task.submittedAt : now;
+    for (Envelope envelope = task; envelope != null; envelope = envelope.next) {
+      envelope.worker = worker;
+    }
+  }
+
+  /** Frees a worker of its task, or gives a borrowed thread back. */
+  void release(Worker worker) {
+    worker.task = null;
+    if (worker.borrowed) {
+      remove(worker);
+    } else {
+      busy--;
+    }
+  }
+
+  /** Decides how long a worker that got no task waits, or that it leaves. */
+  void rest(Worker worker, PoolProfile profile, boolean workWaits, boolean closed, long now) {
+    if (worker.state != State.IDLE) {
+      worker.idleSince = now;
+    }
+    if (size > profile.maxSize() || (closed && !workWaits)) {
+      worker.restNanos = 0;
+    } else if (!workWaits && Admission.mayRetire(profile, size)) {
+      worker.restNanos = Math.max(0, profile.keepAlive().toNanos() - (now - worker.idleSince));
+    } else {
+      worker.restNanos = Long.MAX_VALUE;
+    }
+    if (worker.restNanos == 0) {
+      remove(worker);
+    } else {
+      setState(worker, State.IDLE);
+    }
+  }
+
+  private void setState(Worker worker, State state) {
     if (worker.state == state) {
       return;
     }
@@ -84,9 +135,14 @@ final class Crew {
     }
   }
 
+  /** Whether a new task would have to wake a worker. */
+  boolean needsSummons() {
+    return coming == 0 && !idle.isEmpty();
+  }
+
   /** Makes sure that a worker is on its way to the queue, unless all are working. */
   void summonOne() {
-    if (coming == 0 && !idle.isEmpty()) {
+    if (needsSummons()) {
       wake(idle.getFirst());
     }
   }

@@ -2,10 +2,7 @@ package io.github.executorguard;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.executorguard.Envelope.Kind;
-import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.executorguard.PoolProfile.Rejection;
-import io.github.executorguard.Worker.State;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -14,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +32,17 @@ import org.jspecify.annotations.Nullable;
  * worker gives its slot back before it completes the future, and an abandoned task keeps its slot
  * until it returns. Every change ends in {@link #balance}, which restores the two invariants: no
  * caller is blocked while there is room, and waiting work has a worker coming.
+ *
+ * <p>The newest queued tasks may still be in the {@link Inbox}. Every method absorbs it first but
+ * {@link #take} and {@link #finish}, which only free slots: they need to when the queue has run
+ * out, or when a worker is idle and none is coming.
  */
 final class Dispatcher {
   private static final long RETRY_LAUNCH = TimeUnit.MILLISECONDS.toNanos(100);
 
+  private final Inbox inbox = new Inbox();
+  final Ledger ledger = new Ledger(inbox::pushed);
   private final PoolLock lock = new PoolLock();
-  final Ledger ledger = new Ledger();
   private final TaskQueue queue = new TaskQueue();
   private final Crew crew = new Crew(lock);
   private final Map<Envelope, CountDownLatch> blocked = new LinkedHashMap<>();
@@ -47,23 +50,23 @@ final class Dispatcher {
   private final LongSupplier clock;
   private final Effects effects;
   private final Settlement settlement;
+  private final Selector selector;
   private final Deadlines deadlines;
   private final Window window;
 
   private volatile PoolProfile profile;
   private volatile boolean paused;
   private volatile boolean closed;
-  private @Nullable AdaptiveOrder adaptive;
-  private int busy;
 
   Dispatcher(PoolProfile profile, LongSupplier clock, Effects effects) {
     this.profile = profile;
     this.clock = clock;
     this.effects = effects;
     this.settlement = new Settlement(this::profile, ledger, queue, lock, effects);
+    this.selector = new Selector(queue, crew, settlement);
     this.deadlines = new Deadlines(lock, queue, crew, settlement, effects, clock, this::expire);
     this.window = new Window(ledger, clock.getAsLong());
-    this.adaptive = profile.queueOrder() == QueueOrder.ADAPTIVE ? new AdaptiveOrder() : null;
+    selector.configure(profile);
   }
 
   PoolProfile profile() {
@@ -89,10 +92,14 @@ final class Dispatcher {
    * needs the caller's thread: {@link #block}, {@link #borrow} or {@link #refuse} must follow.
    */
   boolean offer(Envelope envelope) {
+    // A batch is to take every item that waits, so items do not linger in the inbox.
+    if (envelope.batcher == null && inbox.push(envelope)) {
+      return true;
+    }
     lock.lock();
     try {
-      window.advance(envelope.submittedAt);
-      ledger.countSubmitted();
+      absorb();
+      countSubmitted(envelope);
       return place(envelope) || overflow(envelope);
     } finally {
       lock.unlock();
@@ -101,21 +108,20 @@ final class Dispatcher {
 
   /** Counts a task that ended before it could be offered. */
   void turnAway(Envelope envelope, Fate fate) {
-    lock.run(
+    change(
         () -> {
-          window.advance(envelope.submittedAt);
-          ledger.countSubmitted();
+          countSubmitted(envelope);
           settlement.refuse(envelope, fate);
         });
   }
 
   void refuse(Envelope envelope, Fate fate) {
-    lock.run(() -> settlement.refuse(envelope, fate));
+    change(() -> settlement.refuse(envelope, fate));
   }
 
   /** Returns a latch that opens when the task needs to wait no more; {@link #unblock} follows. */
   CountDownLatch block(Envelope envelope) {
-    return lock.call(
+    return locked(
         () -> {
           CountDownLatch latch = new CountDownLatch(place(envelope) ? 0 : 1);
           if (latch.getCount() > 0) {
@@ -127,7 +133,7 @@ final class Dispatcher {
 
   /** Ends a caller's wait. Room is given to the task itself, so none is lost in a close finish. */
   void unblock(Envelope envelope) {
-    lock.run(
+    change(
         () -> {
           if (blocked.remove(envelope) != null) {
             settlement.refuse(envelope, closed ? Fate.REJECTED_SHUTDOWN : Fate.REJECTED_FULL);
@@ -139,13 +145,13 @@ final class Dispatcher {
    * Starts the task on the caller's thread, unless it can now be placed. Returns whether it did.
    */
   boolean borrow(Worker caller, Envelope envelope) {
-    return lock.call(
+    return locked(
         () -> {
           if (place(envelope)) {
             return false;
           }
           crew.add(caller);
-          assign(caller, envelope, now());
+          crew.assign(caller, envelope, now());
           deadlines.watch(envelope);
           return true;
         });
@@ -153,19 +159,17 @@ final class Dispatcher {
 
   /** Returns whether the task is now settled, by this call or before it. */
   boolean cancel(Envelope envelope, boolean interrupt) {
-    return lock.call(
+    return locked(
         () -> {
-          Worker worker = envelope.worker;
-          // A running batch has one outcome, which one item's caller cannot choose.
-          if (envelope.fate == null && (worker == null || envelope.batcher == null)) {
-            settlement.settle(envelope, Fate.CANCELLED, null);
-            if (worker != null && interrupt) {
-              settlement.interrupt(worker);
-            }
-            balance();
-          }
+          settlement.cancel(envelope, interrupt);
+          balance();
           return envelope.fate != null;
         });
+  }
+
+  private void countSubmitted(Envelope envelope) {
+    window.advance(envelope.submittedAt);
+    ledger.countSubmitted();
   }
 
   /** Accepts the task, or refuses it if the pool is closed. Returns false if the pool is full. */
@@ -177,51 +181,37 @@ final class Dispatcher {
     if (!Admission.hasRoom(profile, slotsTaken())) {
       return false;
     }
-    int threads = crew.size();
-    boolean startsThread =
-        threads < profile.coreSize() || threads < Admission.threadsFor(profile, slotsTaken() + 1);
+    boolean startsThread = Admission.roomWithoutAThread(profile, crew.size(), slotsTaken()) <= 0;
     enqueue(envelope, startsThread && !paused);
     if (startsThread) {
       hire(envelope);
     }
     balance();
+    long more = Admission.roomWithoutAThread(profile, crew.size(), slotsTaken());
+    if (more > 0 && envelope.batcher == null && selector.isFifo() && !crew.needsSummons()) {
+      inbox.open(envelope, more);
+    }
     return true;
   }
 
   private void enqueue(Envelope envelope, boolean first) {
-    if (adaptive != null && queue.size() <= crew.size() - busy) {
-      adaptive.queueStarted(envelope.submittedAt);
-    }
+    selector.arriving(envelope.submittedAt);
     queue.add(envelope, first);
     deadlines.watch(envelope);
   }
 
   private boolean overflow(Envelope envelope) {
     ledger.countSaturated();
-    Rejection policy = profile.rejection();
-    long now = envelope.submittedAt;
-    if (policy == Rejection.DROP_OLDEST
-        || (adaptive != null && adaptive.evictsWhenFull(now, timeout()))) {
-      Envelope victim = queue.victim(paused ? 0 : crew.size() - busy);
-      if (victim != null) {
-        settlement.drop(victim, Fate.EVICTED, now);
-        queue.add(envelope, false);
-        deadlines.watch(envelope);
-        return true;
-      }
-    }
-    if (policy == Rejection.CALLER_RUNS || policy == Rejection.BLOCK) {
+    if (selector.evict(profile, paused ? 0 : crew.free(), envelope.submittedAt)) {
+      queue.add(envelope, false);
+      deadlines.watch(envelope);
+    } else if (profile.rejection() == Rejection.CALLER_RUNS
+        || profile.rejection() == Rejection.BLOCK) {
       return false;
+    } else {
+      settlement.refuse(envelope, Admission.refusalWhenFull(profile, envelope.kind));
     }
-    settlement.refuse(envelope, refusalWhenFull(envelope));
     return true;
-  }
-
-  private Fate refusalWhenFull(Envelope envelope) {
-    boolean drops =
-        profile.rejection() == Rejection.DROP || profile.rejection() == Rejection.DROP_OLDEST;
-    boolean mustThrow = envelope.kind == Kind.FOREIGN_STAGE || envelope.kind == Kind.AWAITED;
-    return drops && !mustThrow ? Fate.DROPPED_FULL : Fate.REJECTED_FULL;
   }
 
   // Workers
@@ -243,32 +233,24 @@ final class Dispatcher {
    * may give the worker its next task.
    */
   boolean finish(Worker worker, Fate fate, @Nullable Object result, long now) {
-    lock.lock();
+    lock.lockPatiently();
     try {
-      Envelope task = requireNonNull(worker.task);
-      window.advance(now);
-      if (task.fate == null && task.timeLeft(now) <= 0) {
-        settlement.abandon(worker, Fate.TIMED_OUT, false, now);
+      if (inbox.isStale(now)) {
+        absorb();
       }
-      boolean own = task.fate == null;
+      window.advance(now);
+      Envelope task = requireNonNull(worker.task);
+      boolean own = settlement.finish(worker, fate, result, now);
       for (Envelope envelope = task; envelope != null; envelope = envelope.next) {
         window.ran(worker.startedAt - envelope.submittedAt, now - worker.startedAt);
-        envelope.worker = null;
-        if (own) {
-          settlement.settle(envelope, fate, result);
-        }
       }
-      worker.task = null;
-      if (worker.borrowed) {
-        crew.remove(worker);
-        balance();
-        return own;
-      }
-      busy--;
-      if (adaptive != null) {
-        adaptive.ran(now - worker.startedAt, task.fate == Fate.TIMED_OUT);
-      }
-      if (own && task.future == null && fate == Fate.COMPLETED && queue.size() > 0) {
+      selector.ran(task, now - worker.startedAt);
+      crew.release(worker);
+      if (own
+          && task.future == null
+          && fate == Fate.COMPLETED
+          && !worker.borrowed
+          && queue.size() > 0) {
         next(worker, now);
         return false;
       }
@@ -281,86 +263,36 @@ final class Dispatcher {
 
   /** Removes a worker whose thread is ending, for whatever reason. */
   void leave(Worker worker) {
-    lock.run(
-        () -> {
-          crew.remove(worker);
-          balance();
-        });
+    change(() -> crew.remove(worker));
   }
 
   /** Notes which of this pool's tasks a worker waits for without a time limit, if any. */
   void setAwaited(Worker worker, @Nullable Envelope awaited) {
-    lock.run(
-        () -> {
-          crew.setAwaited(worker, awaited);
-          balance();
-        });
+    change(() -> crew.setAwaited(worker, awaited));
   }
 
   private @Nullable Envelope next(Worker worker, long lastSeen) {
-    boolean surplus = crew.size() > profile.maxSize();
-    // A time read before the lock was won is good enough to measure by, but not for a deadline.
-    long now = queue.mostUrgent() == null ? lastSeen : now();
-    Envelope task = paused || surplus ? null : choose(now);
-    if (task != null) {
-      crew.setState(worker, State.WORKING);
-      assign(worker, task, now);
-      busy++;
-    } else {
-      rest(worker, surplus, now);
+    boolean mayWork = !paused && crew.size() <= profile.maxSize();
+    Envelope task = mayWork ? select(worker, lastSeen) : null;
+    if (task == null && inbox.isOpen()) {
+      absorb();
+      task = mayWork ? select(worker, lastSeen) : null;
+    }
+    if (task == null) {
+      crew.rest(worker, profile, queue.size() > 0, closed, lastSeen);
     }
     balance();
     return task;
   }
 
-  private @Nullable Envelope choose(long now) {
-    for (Envelope oldest = queue.oldest(); oldest != null; oldest = queue.oldest()) {
-      long left = oldest.timeLeft(now);
-      AdaptiveOrder.Choice choice =
-          adaptive != null
-                  && oldest.isTimed()
-                  && requireNonNull(oldest.lane).standing == TaskQueue.Standing.ORDINARY
-              ? adaptive.choose(now, oldest.timeout, left, queue.size(), crew.size())
-              : AdaptiveOrder.Choice.OLDEST;
-      Envelope chosen =
-          choice == AdaptiveOrder.Choice.NEWEST ? requireNonNull(queue.newest()) : oldest;
-      if (left <= 0 || chosen.timeLeft(now) <= 0) {
-        settlement.drop(left <= 0 ? oldest : chosen, Fate.EXPIRED, now);
-      } else if (choice == AdaptiveOrder.Choice.SHED_OLDEST) {
-        settlement.drop(oldest, Fate.SHED, now);
-      } else {
-        return queue.removeBatch(chosen, chosen.batcher == null ? 1 : chosen.batcher.maxSize());
-      }
+  private @Nullable Envelope select(Worker worker, long lastSeen) {
+    // A time read before the lock was won is good enough to measure by, but not for a deadline.
+    long now = queue.mostUrgent() == null ? lastSeen : now();
+    Envelope task = selector.take(now);
+    if (task != null) {
+      crew.assign(worker, task, now);
     }
-    return null;
-  }
-
-  private static void assign(Worker worker, Envelope task, long now) {
-    worker.task = task;
-    // The time may have been read before the task arrived.
-    worker.startedAt = now - task.submittedAt < 0 ? task.submittedAt : now;
-    for (Envelope envelope = task; envelope != null; envelope = envelope.next) {
-      envelope.worker = worker;
-    }
-  }
-
-  private void rest(Worker worker, boolean surplus, long now) {
-    if (worker.state != State.IDLE) {
-      worker.idleSince = now;
-    }
-    boolean needed = queue.size() > 0;
-    if (surplus || (closed && !needed)) {
-      worker.restNanos = 0;
-    } else if (!needed && Admission.mayRetire(profile, crew.size())) {
-      worker.restNanos = Math.max(0, profile.keepAlive().toNanos() - (now - worker.idleSince));
-    } else {
-      worker.restNanos = Long.MAX_VALUE;
-    }
-    if (worker.restNanos == 0) {
-      crew.remove(worker);
-    } else {
-      crew.setState(worker, State.IDLE);
-    }
+    return task;
   }
 
   private void hire(@Nullable Envelope cause) {
@@ -379,9 +311,10 @@ final class Dispatcher {
 
   /** Other workers take over. If there are none, the task is refused and the rest wait for one. */
   private void launchFailed(Worker worker, @Nullable Envelope cause, Throwable failure) {
+    absorb();
     crew.remove(worker);
     if (crew.size() == 0 && cause != null && cause.lane != null) {
-      settlement.refuse(cause, refusalWhenFull(cause)).initCause(failure);
+      settlement.refuse(cause, Admission.refusalWhenFull(profile, cause.kind)).initCause(failure);
     }
     if (queue.size() > 0 || !blocked.isEmpty()) {
       crew.summonOne();
@@ -392,29 +325,141 @@ final class Dispatcher {
     }
   }
 
+  // The owner
+
+  /** Fails the tasks whose time is up. */
+  void expire() {
+    boolean done = false;
+    while (!done) {
+      done = locked(this::expireSome);
+    }
+  }
+
+  private boolean expireSome() {
+    long now = now();
+    window.advance(now);
+    boolean done = deadlines.expire(now, profile.interruptOnTimeout());
+    balance();
+    return done;
+  }
+
+  /** Applies new settings. Accepted tasks stay, with the deadlines that they have. */
+  void reconfigure(PoolProfile changed) {
+    change(
+        () -> {
+          profile = changed;
+          selector.configure(changed);
+          crew.wakeAll();
+        });
+  }
+
+  /** Starts core threads, at most this many, and returns how many. */
+  int prestart(int most) {
+    return locked(
+        () -> {
+          int started = 0;
+          for (; started < most && !closed && crew.size() < profile.coreSize(); started++) {
+            hire(null);
+          }
+          publishGauges();
+          return started;
+        });
+  }
+
+  /** Stops starting tasks, and runs the callback when none is running. */
+  void pause(Runnable callback) {
+    change(
+        () -> {
+          paused = !closed;
+          whenPaused.add(callback);
+        });
+  }
+
+  void resume() {
+    change(
+        () -> {
+          paused = false;
+          crew.wakeAll();
+        });
+  }
+
+  /** Refuses new tasks from now on. Accepted ones still run, and then the workers leave. */
+  void close() {
+    change(
+        () -> {
+          closed = true;
+          paused = false;
+          blocked.values().forEach(latch -> lock.defer(latch::countDown));
+        });
+  }
+
+  /** Closes, and settles every accepted task as lost to the shutdown. */
+  void abort() {
+    close();
+    change(() -> settlement.loseAll(crew.running(), now()));
+  }
+
+  /** Whether no task or callback is running or waiting, and every outcome has been told. */
+  boolean isIdle() {
+    return locked(
+        () ->
+            queue.size() == 0
+                && blocked.isEmpty()
+                && crew.isAtRest()
+                && settlement.isAllAnnounced());
+  }
+
+  int largestSize() {
+    return locked(crew::largest);
+  }
+
+  /** Returns the recent past, oldest second first. */
+  List<Window.Slice> recent() {
+    return locked(() -> window.slices(now()));
+  }
+
+  // The invariants
+
+  private void change(Runnable change) {
+    lock.run(
+        () -> {
+          absorb();
+          change.run();
+          balance();
+        });
+  }
+
+  private <T> T locked(Supplier<T> action) {
+    return lock.call(
+        () -> {
+          absorb();
+          return action.get();
+        });
+  }
+
+  private void absorb() {
+    if (inbox.isOpen()) {
+      inbox.shut(envelope -> enqueue(envelope, false));
+      publishGauges();
+    }
+  }
+
   private void balance() {
+    if (crew.needsSummons()) {
+      absorb();
+    }
     if (!blocked.isEmpty() && !closed) {
       admitBlocked();
     }
     if (queue.size() > 0) {
-      for (int wanted = Admission.threadsFor(profile, slotsTaken()); crew.size() < wanted; ) {
-        hire(null);
-      }
-      if (!paused) {
-        crew.summonOne();
-      }
-      Envelope deadlocked = crew.deadlocked();
-      if (deadlocked != null) {
-        settlement.drop(deadlocked, Fate.DEADLOCKED, now());
-        balance();
-      }
+      staffTheQueue();
     } else if (closed) {
       crew.wakeAll();
       if (crew.isEmpty()) {
         lock.defer(effects::terminated);
       }
     }
-    if (busy == 0 && !whenPaused.isEmpty()) {
+    if (!whenPaused.isEmpty() && crew.busy() == 0) {
       whenPaused.forEach(callback -> lock.defer(() -> Logs.contain("A stop callback", callback)));
       whenPaused.clear();
     }
@@ -431,124 +476,28 @@ final class Dispatcher {
     }
   }
 
-  private void publishGauges() {
-    // A task that a free worker is on its way to is not waiting for a busy one.
-    int queued = paused ? queue.size() : Math.max(0, queue.size() - (crew.size() - busy));
-    ledger.setGauges(crew.size(), busy, queued);
-    window.observe(busy, queued);
-  }
-
-  private long slotsTaken() {
-    return (long) busy + queue.size();
-  }
-
-  private long timeout() {
-    return requireNonNull(profile.timeout()).toNanos();
-  }
-
-  // The owner
-
-  /** Fails the tasks whose time is up. */
-  void expire() {
-    boolean done = false;
-    while (!done) {
-      done = lock.call(this::expireSome);
+  private void staffTheQueue() {
+    for (int wanted = Admission.threadsFor(profile, slotsTaken()); crew.size() < wanted; ) {
+      hire(null);
+    }
+    if (!paused) {
+      crew.summonOne();
+    }
+    Envelope deadlocked = crew.deadlocked();
+    if (deadlocked != null) {
+      settlement.drop(deadlocked, Fate.DEADLOCKED, now());
+      balance();
     }
   }
 
-  private boolean expireSome() {
-    long now = now();
-    window.advance(now);
-    boolean done = deadlines.expire(now, profile.interruptOnTimeout());
-    balance();
-    return done;
+  private void publishGauges() {
+    // A task that a free worker is on its way to is not waiting for a busy one.
+    int backlog = queue.size() - (paused ? 0 : crew.free());
+    ledger.setGauges(crew.size(), crew.busy(), backlog - inbox.absorbed());
+    window.observe(crew.busy(), Math.max(0, backlog));
   }
 
-  /** Applies new settings. Accepted tasks stay, with the deadlines that they have. */
-  void reconfigure(PoolProfile changed) {
-    lock.run(
-        () -> {
-          if (changed.queueOrder() != profile.queueOrder()) {
-            adaptive = changed.queueOrder() == QueueOrder.ADAPTIVE ? new AdaptiveOrder() : null;
-          }
-          profile = changed;
-          crew.wakeAll();
-          balance();
-        });
-  }
-
-  /** Starts core threads, at most this many, and returns how many. */
-  int prestart(int most) {
-    return lock.call(
-        () -> {
-          int started = 0;
-          for (; started < most && !closed && crew.size() < profile.coreSize(); started++) {
-            hire(null);
-          }
-          publishGauges();
-          return started;
-        });
-  }
-
-  /** Stops starting tasks, and runs the callback when none is running. */
-  void pause(Runnable callback) {
-    lock.run(
-        () -> {
-          paused = true;
-          whenPaused.add(callback);
-          balance();
-        });
-  }
-
-  void resume() {
-    lock.run(
-        () -> {
-          paused = false;
-          crew.wakeAll();
-          balance();
-        });
-  }
-
-  /** Refuses new tasks from now on. Accepted ones still run, and then the workers leave. */
-  void close() {
-    lock.run(
-        () -> {
-          closed = true;
-          paused = false;
-          blocked.values().forEach(latch -> lock.defer(latch::countDown));
-          balance();
-        });
-  }
-
-  /** Closes, and settles every accepted task as lost to the shutdown. */
-  void abort() {
-    close();
-    lock.run(
-        () -> {
-          long now = now();
-          queue.toList().forEach(envelope -> settlement.drop(envelope, Fate.DROPPED_SHUTDOWN, now));
-          crew.running()
-              .forEach(worker -> settlement.abandon(worker, Fate.ABANDONED_SHUTDOWN, true, now));
-          balance();
-        });
-  }
-
-  /** Whether no task or callback is running or waiting, and every outcome has been told. */
-  boolean isIdle() {
-    return lock.call(
-        () ->
-            queue.size() == 0
-                && blocked.isEmpty()
-                && crew.isAtRest()
-                && settlement.isAllAnnounced());
-  }
-
-  int largestSize() {
-    return lock.call(crew::largest);
-  }
-
-  /** Returns the recent past, oldest second first. */
-  List<Window.Slice> recent() {
-    return lock.call(() -> window.slices(now()));
+  private long slotsTaken() {
+    return (long) crew.busy() + queue.size();
   }
 }

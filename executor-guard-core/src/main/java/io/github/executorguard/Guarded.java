@@ -8,7 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * Runs a bean's method on a pool while the caller waits, as {@link GuardedExecutor#call} does. On a
- * class it covers the public methods, and a method's own annotation wins. The starter applies it.
+ * class or interface it covers that type's non-private instance methods, and a method's own
+ * annotation wins. The starter applies it.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -2,10 +2,12 @@ package io.github.executorguard;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.LongSupplier;
 
 /**
  * A pool's counters and gauges. Written only under the pool's lock, so a plain read and a release
- * store make an exact increment; read from anywhere without it.
+ * store make an exact increment; read from anywhere without it. Tasks pushed to the {@link Inbox}
+ * are counted there, and added when a figure is read.
  */
 @SuppressWarnings("EnumOrdinal") // the ordinals index an array and are never stored
 final class Ledger {
@@ -14,6 +16,11 @@ final class Ledger {
   private static final int QUEUED = ACTIVE + 1;
 
   private final AtomicLongArray values = new AtomicLongArray(QUEUED + 1);
+  private final LongSupplier pushed;
+
+  Ledger(LongSupplier pushed) {
+    this.pushed = pushed;
+  }
 
   void countSubmitted() {
     increment(Counts.SUBMITTED);
@@ -27,10 +34,10 @@ final class Ledger {
     increment(fate.ordinal());
   }
 
-  void setGauges(int threads, int active, int queued) {
+  void setGauges(int threads, int active, long queuedLessPushed) {
     values.setRelease(THREADS, threads);
     values.setRelease(ACTIVE, active);
-    values.setRelease(QUEUED, queued);
+    values.setRelease(QUEUED, queuedLessPushed);
   }
 
   private void increment(int index) {
@@ -38,7 +45,7 @@ final class Ledger {
   }
 
   long submitted() {
-    return values.get(Counts.SUBMITTED);
+    return values.get(Counts.SUBMITTED) + pushed.getAsLong();
   }
 
   long saturated() {
@@ -66,13 +73,15 @@ final class Ledger {
   }
 
   int queued() {
-    return (int) values.get(QUEUED);
+    // In this order a slow reader can only miss newer tasks; it never sees more than there are.
+    return (int) Math.max(0, pushed.getAsLong() + values.get(QUEUED));
   }
 
   /** Copies the counts. Outcomes are read first, so they never add up to more than submitted. */
   Counts counts() {
     long[] copy = new long[Counts.SIZE];
     Arrays.setAll(copy, values::get);
+    copy[Counts.SUBMITTED] = submitted();
     return new Counts(copy);
   }
 }

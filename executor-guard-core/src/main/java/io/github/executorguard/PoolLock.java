@@ -11,10 +11,39 @@ import org.jspecify.annotations.Nullable;
  * call other people's code is deferred, and run by the same thread once it has let go.
  */
 final class PoolLock {
+  /** In spins, after which a waiter parks. With one processor the holder cannot run meanwhile. */
+  private static final int LONGEST_PAUSE =
+      Runtime.getRuntime().availableProcessors() > 1 ? 1600 : 0;
+
   private final ReentrantLock lock = new ReentrantLock();
   private @Nullable List<Runnable> deferred;
 
   void lock() {
+    if (!lock.tryLock()) {
+      contend(16);
+    }
+  }
+
+  /**
+   * Locks, standing back for some microseconds if the lock is taken. When tasks are so short that
+   * workers meet here, a run of tasks on one core beats passing the pool's state between cores for
+   * each.
+   */
+  void lockPatiently() {
+    if (!lock.tryLock()) {
+      contend(200);
+    }
+  }
+
+  private void contend(int firstPause) {
+    for (int pause = firstPause; pause <= LONGEST_PAUSE; pause *= 2) {
+      for (int i = 0; i < pause; i++) {
+        Thread.onSpinWait();
+      }
+      if (lock.tryLock()) {
+        return;
+      }
+    }
     lock.lock();
   }
 

@@ -220,7 +220,7 @@ public final class PoolProfile {
   }
 
   /** Returns every setting under its dashed key, in the manual's order; unset ones are "none". */
-  Map<String, String> settings() {
+  public Map<String, String> settings() {
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
     values.put("core-size", coreSize);
     values.put("max-size", maxSize);

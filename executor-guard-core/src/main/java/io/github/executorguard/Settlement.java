@@ -2,14 +2,14 @@ package io.github.executorguard;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one place where an envelope gets its outcome. Called under the pool's lock, on an envelope
- * that has none. The outcome is counted here; futures and listeners hear of it after the lock is
- * released.
+ * The one place where an envelope gets its outcome. Called under the pool's lock. The outcome is
+ * counted here; futures and listeners hear of it after the lock is released.
  */
 final class Settlement {
   private final Supplier<PoolProfile> profile;
@@ -38,8 +38,44 @@ final class Settlement {
     return unannounced.get() == 0;
   }
 
-  /** Records the outcome. The thread that calls this is to publish it. */
-  void settle(Envelope envelope, Fate fate, @Nullable Object result) {
+  /**
+   * Settles what a worker has run, unless that was done while it ran or its time is up. Returns
+   * whether the outcome is the worker's own, which it is then to publish.
+   */
+  boolean finish(Worker worker, Fate fate, @Nullable Object result, long now) {
+    Envelope task = requireNonNull(worker.task);
+    if (task.fate == null && task.timeLeft(now) <= 0) {
+      abandon(worker, Fate.TIMED_OUT, false, now);
+    }
+    boolean own = task.fate == null;
+    for (Envelope envelope = task; envelope != null; envelope = envelope.next) {
+      envelope.worker = null;
+      if (own) {
+        settle(envelope, fate, result);
+      }
+    }
+    return own;
+  }
+
+  /** Cancels a task that has no outcome. The canceller is to publish that. */
+  void cancel(Envelope envelope, boolean interrupt) {
+    Worker worker = envelope.worker;
+    // A running batch has one outcome, which one item's caller cannot choose.
+    if (envelope.fate == null && (worker == null || envelope.batcher == null)) {
+      settle(envelope, Fate.CANCELLED, null);
+      if (worker != null && interrupt) {
+        interrupt(worker);
+      }
+    }
+  }
+
+  /** Settles every queued and running task as lost to the shutdown. */
+  void loseAll(List<Worker> running, long now) {
+    queue.toList().forEach(envelope -> drop(envelope, Fate.DROPPED_SHUTDOWN, now));
+    running.forEach(worker -> abandon(worker, Fate.ABANDONED_SHUTDOWN, true, now));
+  }
+
+  private void settle(Envelope envelope, Fate fate, @Nullable Object result) {
     queue.remove(envelope);
     envelope.result = result;
     envelope.fate = fate;
@@ -74,7 +110,7 @@ final class Settlement {
     }
   }
 
-  void interrupt(Worker worker) {
+  private void interrupt(Worker worker) {
     if (!worker.borrowed) {
       worker.doom();
       lock.defer(worker::interruptIfDoomed);
