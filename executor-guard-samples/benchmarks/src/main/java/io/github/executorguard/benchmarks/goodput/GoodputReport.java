@@ -110,6 +110,7 @@ public final class GoodputReport {
         """
         The median milliseconds of the answers in time, over the second half of the overload; a dash
         means that there were none. An equal peer has at least %d%% of executor-guard's goodput.
+        The task alone is the median task time; a pool that loses long tasks can show less.
         """
             .formatted(Math.round(100 * Race.EQUAL)));
   }

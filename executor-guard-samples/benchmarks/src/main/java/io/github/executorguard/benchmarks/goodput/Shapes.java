@@ -113,8 +113,9 @@ record Shapes(int threads, int taskMillis, Spread spread, int timeoutMillis, dou
         new Phase(scoredMillis(), NORMAL_LOAD, 1, 0));
   }
 
+  /** However short the run, there is time for one burst. */
   private int scoredMillis() {
-    return (int) (length * Math.max(6000, 8 * timeoutMillis));
+    return (int) Math.max(2 * timeoutMillis, length * Math.max(6000, 8 * timeoutMillis));
   }
 
   private Shape shape(String name, Phase... trouble) {
