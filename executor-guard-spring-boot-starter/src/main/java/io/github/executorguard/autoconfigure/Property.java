@@ -5,7 +5,12 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.core.env.CompositePropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -51,11 +56,7 @@ record Property(PropertySource<?> source, String name, List<String> path, boolea
 
   private static void addIfOurs(PropertySource<?> source, String name, List<Property> found) {
     if (name.indexOf('.') < 0) {
-      var prefix = VARIABLE_PREFIX.matcher(name);
-      if (prefix.lookingAt()) {
-        found.add(
-            new Property(source, name, List.of(name.substring(prefix.end()).split("_+")), true));
-      }
+      addIfOurVariable(source, name, found);
       return;
     }
     List<String> parts =
@@ -75,6 +76,30 @@ record Property(PropertySource<?> source, String name, List<String> path, boolea
           "Begin the key with " + PREFIX + ", at the top level",
           property.origin());
     }
+  }
+
+  private static void addIfOurVariable(
+      PropertySource<?> source, String name, List<Property> found) {
+    Matcher prefix = VARIABLE_PREFIX.matcher(name);
+    if (prefix.find()) {
+      List<String> path = List.of(name.substring(prefix.end()).split("_+"));
+      Property variable = new Property(source, name, path, true);
+      if (prefix.start() == 0 || variable.isKnownToBootAs(name.substring(prefix.start()))) {
+        found.add(variable);
+      }
+    }
+  }
+
+  /** True if what precedes the shorter name is the application's environment prefix. */
+  private boolean isKnownToBootAs(String shorter) {
+    ConfigurationPropertyName wanted = ConfigurationPropertyName.adapt(shorter, '_');
+    for (ConfigurationPropertySource view : ConfigurationPropertySources.from(List.of(source))) {
+      ConfigurationProperty known = view.getConfigurationProperty(wanted);
+      if (known != null && String.valueOf(known.getOrigin()).equals(origin())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean isPrefix(String part) {

@@ -1,0 +1,144 @@
+package io.github.executorguard.autoconfigure;
+
+import static io.github.executorguard.autoconfigure.Contexts.NO_POOL;
+import static io.github.executorguard.autoconfigure.Contexts.ONE_POOL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.executorguard.autoconfigure.Contexts.Threads;
+import java.util.concurrent.Executor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
+import org.springframework.scheduling.annotation.EnableAsync;
+
+@ExtendWith(OutputCaptureExtension.class)
+class AsyncTests {
+
+  @ParameterizedTest
+  @CsvSource({"unrelated=1, true", "spring.aop.proxy-target-class=false, false"})
+  void aPoolEnablesAsyncAndSaysSo(String property, boolean classProxy, CapturedOutput output) {
+    ONE_POOL
+        .withPropertyValues(property)
+        .withBean("job", Job.class)
+        .run(
+            context -> {
+              assertThat(AopUtils.isAopProxy(context.getBean("job"))).isTrue();
+              assertThat(AopUtils.isCglibProxy(context.getBean("job"))).isEqualTo(classProxy);
+              assertThat(output).containsOnlyOnce("Enabled @Async");
+            });
+  }
+
+  @Test
+  void theApplicationsOwnEnableAsyncIsLeftAlone(CapturedOutput output) {
+    ONE_POOL
+        .withUserConfiguration(OwnAsync.class)
+        .run(
+            context -> {
+              var processor = context.getBean(AsyncAnnotationBeanPostProcessor.class);
+              assertThat(processor.getOrder()).isEqualTo(7);
+              assertThat(processor.isProxyTargetClass()).isFalse();
+              assertThat(output).doesNotContain("Enabled @Async");
+            });
+  }
+
+  @Test
+  void asyncStaysOffWithoutAPoolOrWhenDeclined() {
+    NO_POOL.run(
+        context -> assertThat(context).doesNotHaveBean(AsyncAnnotationBeanPostProcessor.class));
+    ONE_POOL
+        .withPropertyValues("executor-guard.enable-async=false")
+        .withBean(OnMethod.class)
+        .run(
+            context -> assertThat(context).doesNotHaveBean(AsyncAnnotationBeanPostProcessor.class));
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {OnMethod.class, OnClass.class, OnInterface.class, ByPlaceholder.class})
+  <T> void aMisspeltNameStopsTheStart(Class<T> type) {
+    for (boolean lazy : new boolean[] {false, true}) {
+      ONE_POOL
+          .withPropertyValues("spring.aop.proxy-target-class=false")
+          .withBean(
+              "bean", type, () -> BeanUtils.instantiateClass(type), bean -> bean.setLazyInit(lazy))
+          .run(
+              context ->
+                  assertThat(context)
+                      .getFailure()
+                      .hasMessageContainingAll(
+                          "@Async(\"usageExecuter\") on " + type.getName(),
+                          "Change it to usageExecutor"));
+    }
+  }
+
+  @Test
+  void aNameWithNoPoolAtAllStopsTheStartRatherThanRunOnTheCaller() {
+    NO_POOL
+        .withBean(Threads.class)
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining("executor-guard.pools.usageExecutor.core-size"));
+  }
+
+  @Test
+  void aQualifierIsAsGoodAsAName() {
+    ONE_POOL
+        .withUserConfiguration(Qualified.class)
+        .withBean(OnMethod.class)
+        .run(context -> assertThat(context).hasNotFailed());
+  }
+
+  @EnableAsync(order = 7)
+  static class OwnAsync {}
+
+  static class Qualified {
+    @Bean
+    @Qualifier("usageExecuter")
+    Executor other() {
+      return Runnable::run;
+    }
+  }
+
+  static class Job implements Runnable {
+    @Async("usageExecutor")
+    @Override
+    public void run() {}
+  }
+
+  static class OnMethod implements Runnable {
+    @Async("usageExecuter")
+    @Override
+    public void run() {}
+  }
+
+  @Async("usageExecuter")
+  static class OnClass {
+    void run() {}
+  }
+
+  interface Contract {
+    @Async("usageExecuter")
+    void run();
+  }
+
+  static class OnInterface implements Contract {
+    @Override
+    public void run() {}
+  }
+
+  static class ByPlaceholder {
+    @Async("${pool:usageExecuter}")
+    void run() {}
+  }
+}
