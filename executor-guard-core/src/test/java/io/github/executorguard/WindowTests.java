@@ -13,7 +13,7 @@ class WindowTests {
   private static final long SECOND = Window.SLICE;
   private static final long MILLI = SECOND / 1000;
 
-  private final Ledger ledger = new Ledger();
+  private final Ledger ledger = new Ledger(() -> 0);
   private final Window window = new Window(ledger, 0);
 
   @Test
