@@ -7,6 +7,7 @@ import io.github.executorguard.Diagnosis.State;
 import io.github.executorguard.PoolProfile.Workload;
 import io.github.executorguard.Window.Slice;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -154,7 +155,7 @@ final class Diagnoser {
         "Backlogged: the queue stands, though arrivals are at %s a second against a peak of %s,"
             + " and %s a second finish",
         number(trend.perSecond(trend.submitted())),
-        minute.slices.stream().mapToLong(slice -> slice.counts().submitted()).max().orElseThrow(),
+        Arrays.stream(minute.arrivals()).max().orElseThrow(),
         number(trend.perSecond(trend.ran())));
   }
 

@@ -6,12 +6,11 @@ import static io.github.executorguard.text.Figures.time;
 import io.github.executorguard.Diagnosis.State;
 import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.Recommendation.Sizes;
-import io.github.executorguard.Window.Slice;
 import java.time.Duration;
-import java.util.List;
+import java.util.Arrays;
 
 /**
- * Reaches a {@link Recommendation}: threads by Little's law for the busiest ten seconds of the last
+ * Reaches a {@link Recommendation}: threads by Little's law for the busiest stretch of the last
  * minute, and a queue for the backlog that the minute's arrivals would leave those threads.
  */
 final class Recommender {
@@ -22,12 +21,14 @@ final class Recommender {
   private final PoolProfile profile;
   private final Span minute;
   private final Span latestRuns;
+  private final long[] arrivals;
   private final double meanNanos;
   private final double p95Nanos;
 
   Recommender(PoolProfile profile, Span minute) {
     this.profile = profile;
     this.minute = minute;
+    this.arrivals = minute.arrivals();
     this.latestRuns = minute.last(Diagnoser.TREND_SECONDS, 10 * FEWEST_RUNS);
     double floor = latestRuns.runsWereCutShort() ? minute.latest().usual().meanNanos() : 0;
     this.meanNanos = Math.max(floor, latestRuns.runs.meanNanos());
@@ -83,17 +84,10 @@ final class Recommender {
   /**
    * Replays the minute on this many threads, and returns the most tasks that were unfinished. The
    * window does not say when in its second a task came. For room, all are taken to come at once;
-   * for time, only those above the middle second's number, since a steady flow does not wait.
+   * for time, only those above the steady rate, since a steady flow does not wait.
    */
   private double backlog(int threads, boolean burstsOnly) {
-    long[] arrivals =
-        minute.slices.stream().mapToLong(slice -> slice.counts().submitted()).toArray();
-    long[] recent =
-        minute.last(Diagnoser.RECENT_SECONDS).slices.stream()
-            .mapToLong(slice -> slice.counts().submitted())
-            .sorted()
-            .toArray();
-    long steady = burstsOnly ? recent[recent.length / 2] : 0;
+    long steady = burstsOnly ? steadyRate() : 0;
     double served = threads * 1e9 / Math.max(1, threadNanosPerTask());
     double left = 0;
     double most = 0;
@@ -104,14 +98,26 @@ final class Recommender {
     return most;
   }
 
+  /** The steady rate covers a load that began too lately to have raised a ten-second mean. */
   private double busiestRate() {
-    List<Slice> slices = minute.slices;
-    double busiest = 0;
-    for (int end = Math.min(slices.size(), Diagnoser.RECENT_SECONDS); end <= slices.size(); end++) {
-      Span span = new Span(slices.subList(Math.max(0, end - Diagnoser.RECENT_SECONDS), end));
-      busiest = Math.max(busiest, span.perSecond(span.submitted()));
+    double busiest = (double) steadyRate();
+    int length = Math.min(arrivals.length, Diagnoser.RECENT_SECONDS);
+    for (int from = 0; from + length <= arrivals.length; from++) {
+      long sum = Arrays.stream(arrivals, from, from + length).sum();
+      busiest = Math.max(busiest, (double) sum / Math.min(length, minute.seconds()));
     }
     return busiest;
+  }
+
+  /** Returns the highest rate that was kept up for three seconds on end. */
+  private long steadyRate() {
+    long steady = 0;
+    for (int from = 0; from + FEWEST_SECONDS <= arrivals.length; from++) {
+      steady =
+          Math.max(
+              steady, Arrays.stream(arrivals, from, from + FEWEST_SECONDS).min().orElseThrow());
+    }
+    return steady;
   }
 
   private int threadsFor(double rate, double runNanos) {

@@ -1,6 +1,7 @@
 package io.github.executorguard;
 
 import io.github.executorguard.Window.Slice;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
@@ -50,8 +51,13 @@ final class Span {
     return (double) count / seconds();
   }
 
+  /** Returns each second's submissions. */
+  long[] arrivals() {
+    return slices.stream().mapToLong(slice -> slice.counts().submitted()).toArray();
+  }
+
   long submitted() {
-    return slices.stream().mapToLong(slice -> slice.counts().submitted()).sum();
+    return Arrays.stream(arrivals()).sum();
   }
 
   long foundFull() {

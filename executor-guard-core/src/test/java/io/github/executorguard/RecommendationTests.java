@@ -33,6 +33,15 @@ class RecommendationTests {
   }
 
   @Test
+  void isNotDilutedByTheQuietBeforeTheLoad() {
+    try (LoadRig rig = new LoadRig(1, 2, 10)) {
+      rig.run(30, 1);
+      rig.run(3, 80);
+      assertThat(applyAndRepeat(rig, () -> rig.run(5, 80)).coreSize()).isEqualTo(10);
+    }
+  }
+
+  @Test
   void makesRoomForBursts() {
     try (LoadRig rig = new LoadRig(2, 5, 20)) {
       Runnable load =
