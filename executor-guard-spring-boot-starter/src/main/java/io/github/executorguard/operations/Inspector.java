@@ -1,0 +1,102 @@
+package io.github.executorguard.operations;
+
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolGroup;
+import io.github.executorguard.autoconfigure.ExecutorGuardSettings;
+import io.github.executorguard.sizing.Checks;
+import io.github.executorguard.sizing.Finding;
+import io.github.executorguard.sizing.PoolPlan;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Gathers the application's facts for the {@link Checks}, and runs them at start and on demand. */
+final class Inspector implements SmartInitializingSingleton {
+  private static final Log LOG = LogFactory.getLog(GuardedExecutor.class);
+  private static final Duration DEFAULT_WEB_DRAIN = Duration.ofSeconds(30);
+
+  private final ConfigurableApplicationContext context;
+  private final ExecutorGuardSettings settings;
+  private final PoolGroup group;
+  private final SingletonSupplier<PoolCallers> callers;
+
+  Inspector(ConfigurableApplicationContext context, ExecutorGuardSettings settings) {
+    this.context = context;
+    this.settings = settings;
+    this.group = PoolGroup.of(context);
+    this.callers = SingletonSupplier.of(() -> new PoolCallers(context.getBeanFactory()));
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    group.pools().forEach(pool -> LOG.info(PoolPlan.of(pool.profile()).describe()));
+    List<Finding> findings = findings();
+    if (settings.checks() == ExecutorGuardSettings.Checks.FAIL && !findings.isEmpty()) {
+      throw new IllegalStateException(
+          findings.stream()
+              .map(Finding::toString)
+              .collect(
+                  Collectors.joining(
+                      "\n  ", "executor-guard.checks is 'fail', and the checks found:\n  ", "")));
+    }
+    findings.forEach(LOG::warn);
+  }
+
+  /** Checks the settings now in force. */
+  List<Finding> findings() {
+    List<GuardedExecutor> pools = group.pools();
+    if (settings.checks() == ExecutorGuardSettings.Checks.OFF || pools.isEmpty()) {
+      return List.of();
+    }
+    return Checks.run(
+        pools.stream().map(this::plan).toList(),
+        new Checks.Limits(
+            group.shutdownTimeout(),
+            webDrain(),
+            settings.shutdown().platformGrace(),
+            group.requestThreads(),
+            connections(pools)));
+  }
+
+  /** Logs the findings that are not among these. */
+  void warnOfFindingsBeyond(List<Finding> known) {
+    findings().stream().filter(finding -> !known.contains(finding)).forEach(LOG::warn);
+  }
+
+  private PoolPlan plan(GuardedExecutor pool) {
+    return new PoolPlan(
+        pool.profile(), callers.obtain().of(pool), pool.snapshot().maxHeldCallers());
+  }
+
+  private Duration webDrain() {
+    Binder binder = Binder.get(context.getEnvironment());
+    // Boot registers this bean when it creates an embedded server.
+    if (!context.containsLocalBean("webServerGracefulShutdown")
+        || "immediate"
+            .equalsIgnoreCase(binder.bind("server.shutdown", String.class).orElse("graceful"))) {
+      return Duration.ZERO;
+    }
+    return binder
+        .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
+        .orElse(DEFAULT_WEB_DRAIN);
+  }
+
+  private OptionalInt connections(List<GuardedExecutor> pools) {
+    if (pools.stream().noneMatch(pool -> pool.profile().usesDatasource())) {
+      return OptionalInt.empty();
+    }
+    boolean jdbc =
+        ClassUtils.isPresent(
+            "org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider",
+            context.getClassLoader());
+    return jdbc ? ConnectionPools.size(context) : OptionalInt.empty();
+  }
+}

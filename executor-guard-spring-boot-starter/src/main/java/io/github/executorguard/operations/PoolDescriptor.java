@@ -1,0 +1,76 @@
+package io.github.executorguard.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.executorguard.Diagnosis;
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolReport;
+import io.github.executorguard.PoolSnapshot;
+import io.github.executorguard.Recommendation;
+import io.github.executorguard.sizing.AdmissionRanges;
+import io.github.executorguard.sizing.Finding;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+
+/**
+ * One pool, as the endpoint's JSON.
+ *
+ * @param settings those that a POST can change, in the form that it takes
+ * @param profile every setting in force, as a configuration file would have it
+ */
+record PoolDescriptor(
+    String name,
+    Diagnosis diagnosis,
+    Recommendation recommendation,
+    List<Finding> findings,
+    Settings settings,
+    String admission,
+    Gauges gauges,
+    Map<String, Long> counts,
+    Map<String, Long> losses,
+    PoolReport.Activity recent,
+    PoolReport.Activity lastMinute,
+    List<PoolReport.MethodUsage> methods,
+    Map<String, String> profile)
+    implements OperationResponseBody {
+
+  record Settings(int coreSize, int maxSize, int queueCapacity, String timeout) {}
+
+  record Gauges(
+      int threads, int active, int queued, int heldCallers, @Nullable Integer maxHeldCallers) {}
+
+  static PoolDescriptor of(GuardedExecutor pool, List<Finding> ofAllPools) {
+    PoolProfile profile = pool.profile();
+    Map<String, String> written = profile.settings();
+    PoolReport report = PoolReport.of(pool);
+    PoolSnapshot now = pool.snapshot();
+    OptionalInt limit = now.maxHeldCallers();
+    return new PoolDescriptor(
+        profile.name(),
+        report.diagnosis(),
+        report.recommendation(),
+        ofAllPools.stream().filter(finding -> finding.pools().contains(profile.name())).toList(),
+        new Settings(
+            profile.coreSize(),
+            profile.maxSize(),
+            profile.queueCapacity(),
+            requireNonNull(written.get("timeout"))),
+        AdmissionRanges.of(profile).toString(),
+        new Gauges(
+            now.threads(),
+            now.active(),
+            now.queued(),
+            now.heldCallers(),
+            limit.isPresent() ? limit.getAsInt() : null),
+        report.counts(),
+        report.losses(),
+        report.recent(),
+        report.lastMinute(),
+        report.methods(),
+        written);
+  }
+}

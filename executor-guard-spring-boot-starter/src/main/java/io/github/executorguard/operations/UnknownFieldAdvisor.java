@@ -1,0 +1,45 @@
+package io.github.executorguard.operations;
+
+import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
+
+import java.util.List;
+import java.util.Map;
+import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.actuate.endpoint.OperationType;
+import org.springframework.boot.actuate.endpoint.invoke.OperationInvoker;
+import org.springframework.boot.actuate.endpoint.invoke.OperationInvokerAdvisor;
+import org.springframework.boot.actuate.endpoint.invoke.OperationParameter;
+import org.springframework.boot.actuate.endpoint.invoke.OperationParameters;
+
+/**
+ * Refuses a POST to our endpoint that has an unknown or null field. Actuator would drop the field
+ * unseen, and the rest of the change would apply without it.
+ */
+final class UnknownFieldAdvisor implements OperationInvokerAdvisor {
+  @Override
+  public OperationInvoker apply(
+      EndpointId id, OperationType type, OperationParameters parameters, OperationInvoker invoker) {
+    if (type != OperationType.WRITE || !id.equals(EndpointId.of(ExecutorGuardEndpoint.ID))) {
+      return invoker;
+    }
+    List<String> known = parameters.stream().map(OperationParameter::getName).toList();
+    List<String> fields =
+        parameters.stream().filter(p -> !p.isMandatory()).map(OperationParameter::getName).toList();
+    return call -> {
+      for (Map.Entry<String, Object> field : call.getArguments().entrySet()) {
+        if (!known.contains(field.getKey())) {
+          return ExecutorGuardEndpoint.refuse(
+              STATUS_BAD_REQUEST,
+              "Unknown field '%s'. The fields are %s.".formatted(field.getKey(), fields));
+        }
+        if (field.getValue() == null) {
+          return ExecutorGuardEndpoint.refuse(
+              STATUS_BAD_REQUEST,
+              "%s is null. Leave it out to keep its value; to remove a timeout, write none."
+                  .formatted(field.getKey()));
+        }
+      }
+      return invoker.invoke(call);
+    };
+  }
+}
