@@ -8,8 +8,8 @@ import java.util.Arrays;
  *
  * <p>The queue is FIFO until it has stood for one timeout and holds more than can be answered in
  * time. It is then served newest first until it empties. In either order a task is shed when it has
- * less time left than recent tasks took. A task that has hardly waited is always started, which is
- * how a recovery is noticed when every task has been timing out.
+ * less time left than most recent tasks took. A task that has hardly waited is always started,
+ * which is how a recovery is noticed when every task has been timing out.
  */
 final class AdaptiveOrder {
   /** What a free worker does next. */
@@ -19,7 +19,7 @@ final class AdaptiveOrder {
     SHED_OLDEST
   }
 
-  private static final int SAMPLES = 16;
+  private static final int SAMPLES = 32;
 
   /** A task that has waited less than the timeout over this is always started. */
   private static final int FRESH = 20;
@@ -28,7 +28,7 @@ final class AdaptiveOrder {
   private final long[] sorted = new long[SAMPLES];
   private long recorded;
   private boolean stale;
-  private long median;
+  private long typical;
   private long mean;
 
   private long standingSince;
@@ -58,7 +58,7 @@ final class AdaptiveOrder {
       return Choice.OLDEST;
     }
     estimate();
-    long needed = Math.min(median, fresh);
+    long needed = Math.min(typical, fresh);
     if (now - standingSince >= timeout) {
       newestFirst |= oldestLeft < needed || (double) waiting * mean / workers > timeout - needed;
     }
@@ -73,7 +73,7 @@ final class AdaptiveOrder {
       int count = (int) Math.min(recorded, SAMPLES);
       System.arraycopy(runs, 0, sorted, 0, count);
       Arrays.sort(sorted, 0, count);
-      median = sorted[count / 2];
+      typical = sorted[count * 3 / 8];
       mean = 0;
       for (int i = 0; i < count; i++) {
         mean += sorted[i] / count;

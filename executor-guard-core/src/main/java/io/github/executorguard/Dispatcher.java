@@ -241,10 +241,7 @@ final class Dispatcher {
       window.advance(now);
       Envelope task = requireNonNull(worker.task);
       boolean own = settlement.finish(worker, fate, result, now);
-      for (Envelope envelope = task; envelope != null; envelope = envelope.next) {
-        window.ran(worker.startedAt - envelope.submittedAt, now - worker.startedAt);
-      }
-      selector.ran(task, now - worker.startedAt);
+      record(worker, task, now);
       crew.release(worker);
       if (own
           && task.future == null
@@ -259,6 +256,19 @@ final class Dispatcher {
     } finally {
       lock.unlock();
     }
+  }
+
+  private void record(Worker worker, Envelope task, long now) {
+    long ran = now - worker.startedAt;
+    window.ran(worker.startedAt - task.submittedAt, ran);
+    for (Envelope item = task.next; item != null; item = item.next) {
+      window.ran(worker.startedAt - item.submittedAt, ran);
+      window.joinedBatch();
+    }
+    if (worker.borrowed) {
+      window.ranOnCaller();
+    }
+    selector.ran(task, ran);
   }
 
   /** Removes a worker whose thread is ending, for whatever reason. */
