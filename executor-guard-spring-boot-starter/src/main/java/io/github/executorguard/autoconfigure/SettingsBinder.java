@@ -99,10 +99,7 @@ final class SettingsBinder {
     } catch (InvalidSettingException invalid) {
       if (invalid.key().equals("name")) {
         throw pool.declaration()
-            .invalid(
-                "has a pool name that " + invalid.problem(),
-                "Use printable text. Boot reads a .properties file as ISO-8859-1, so write other"
-                    + " letters there as Unicode escapes, or use YAML");
+            .invalid("has a pool name that " + invalid.problem(), invalid.fix());
       }
       if (pool.section().has(invalid.key())) {
         throw pool.section().invalid(invalid.key(), invalid.problem(), invalid.fix());

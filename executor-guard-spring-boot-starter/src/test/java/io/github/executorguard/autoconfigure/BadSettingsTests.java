@@ -108,6 +108,12 @@ class BadSettingsTests {
   void koreanInAPropertiesFileNamesTheEncoding() {
     assertRefused(
         properties("executor-guard.pools.사용량.core-size=1"), "pool name", "ISO-8859-1", " - 1:");
+    assertRefused(
+        properties(
+            "executor-guard.pools.a.thread-name-prefix=사용량", "executor-guard.pools.a.core-size=1"),
+        "a.thread-name-prefix",
+        "ISO-8859-1",
+        " - 1:");
   }
 
   @Test

@@ -147,6 +147,17 @@ class PoolBeansTests {
                         "executor-guard.pools.usageExecutor has the name of another bean"));
   }
 
+  @Test
+  void aNameThatClashesWithALaterAutoConfigurationStopsTheStart() {
+    NO_POOL
+        .withPropertyValues("executor-guard.pools.threadPoolTaskExecutorBuilder.core-size=1")
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining("executor-guard.pools.threadPoolTaskExecutorBuilder"));
+  }
+
   record ToPool(Executor usageExecutor) implements AsyncConfigurer {
     @Override
     public Executor getAsyncExecutor() {
