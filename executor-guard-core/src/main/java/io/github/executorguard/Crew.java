@@ -24,6 +24,7 @@ final class Crew {
   private int size;
   private int busy;
   private int coming;
+  private int detained;
   private int awaiting;
   private int largest;
 
@@ -40,7 +41,27 @@ final class Crew {
   }
 
   int free() {
-    return size - busy;
+    return size - busy - detained;
+  }
+
+  int detained() {
+    return detained;
+  }
+
+  /** Whether the only workers to come for a new task are those in their last task's callbacks. */
+  boolean reliesOnCallbacksEnding() {
+    return coming == 0 && idle.isEmpty() && free() > 0;
+  }
+
+  /** Stops counting on the workers that have been in the same callbacks since the last call. */
+  void noteSlowCallbacks() {
+    for (Worker worker : workers) {
+      if (worker.state == State.LINGERING) {
+        setState(worker, State.DETAINED);
+      } else if (worker.state == State.WORKING && worker.task == null) {
+        setState(worker, State.LINGERING);
+      }
+    }
   }
 
   boolean isEmpty() {
@@ -118,6 +139,8 @@ final class Crew {
     }
     if (worker.state == State.COMING) {
       coming--;
+    } else if (worker.state == State.DETAINED) {
+      detained--;
     } else if (worker.state == State.IDLE) {
       // One that leaves by itself has been idle longest; one that is woken is on top.
       if (idle.peekFirst() == worker) {
@@ -129,6 +152,8 @@ final class Crew {
     worker.state = state;
     if (state == State.COMING) {
       coming++;
+    } else if (state == State.DETAINED) {
+      detained++;
     } else if (state == State.IDLE) {
       worker.clearSignal();
       idle.addFirst(worker);

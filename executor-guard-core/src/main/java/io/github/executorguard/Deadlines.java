@@ -12,6 +12,8 @@ final class Deadlines {
   /** Deadlines that fall closer together than this are served by one ring of the alarm. */
   private static final long RESOLUTION = TimeUnit.MILLISECONDS.toNanos(1);
 
+  private static final long SOON = TimeUnit.MILLISECONDS.toNanos(20);
+
   /** The most tasks that expire in one hold of the lock. */
   private static final int MOST_AT_ONCE = 1024;
 
@@ -24,6 +26,7 @@ final class Deadlines {
   private final Runnable onAlarm;
 
   private boolean armed;
+  private boolean soon;
   private long alarmAt;
 
   Deadlines(
@@ -49,8 +52,16 @@ final class Deadlines {
     }
   }
 
+  /** Makes sure that the alarm rings within a few milliseconds. */
+  void ringSoon() {
+    if (!soon) {
+      soon = true;
+      ringBy(clock.getAsLong() + SOON);
+    }
+  }
+
   /** Makes sure that the alarm rings no later than this. */
-  void ringBy(long time) {
+  private void ringBy(long time) {
     if (!armed || time - alarmAt < 0) {
       armed = true;
       alarmAt = time;
@@ -76,6 +87,7 @@ final class Deadlines {
     try {
       boolean current = armed && alarmAt == time;
       armed &= !current;
+      soon &= !current;
       return current;
     } finally {
       lock.unlock();

@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,15 +30,14 @@ import org.jspecify.annotations.Nullable;
  * cancelling, timing out and closing have one winner. A slot is a waiting task or a busy worker; a
  * worker gives its slot back before it completes the future, and an abandoned task keeps its slot
  * until it returns. Every change ends in {@link #balance}, which restores the two invariants: no
- * caller is blocked while there is room, and waiting work has a worker coming.
+ * caller is blocked while there is room, and waiting work has a worker coming. A worker that is
+ * running its last future's callbacks counts as coming until the alarm finds it slow.
  *
  * <p>The newest queued tasks may still be in the {@link Inbox}. Every method absorbs it first but
  * {@link #take} and {@link #finish}, which only free slots: they need to when the queue has run
  * out, or when a worker is idle and none is coming.
  */
 final class Dispatcher {
-  private static final long RETRY_LAUNCH = TimeUnit.MILLISECONDS.toNanos(100);
-
   private final Inbox inbox = new Inbox();
   final Ledger ledger = new Ledger(inbox::pushed);
   private final PoolLock lock = new PoolLock();
@@ -187,7 +185,7 @@ final class Dispatcher {
       hire(envelope);
     }
     balance();
-    long more = Admission.roomWithoutAThread(profile, crew.size(), slotsTaken());
+    long more = Admission.roomWithoutAThread(profile, crew.size(), slotsTaken() + crew.detained());
     if (more > 0 && envelope.batcher == null && selector.isFifo() && !crew.needsSummons()) {
       inbox.open(envelope, more);
     }
@@ -313,7 +311,6 @@ final class Dispatcher {
           try {
             effects.launch(worker);
           } catch (Throwable failure) {
-            Logs.error(() -> "Pool '" + profile.name() + "' could not start a thread", failure);
             lock.run(() -> launchFailed(worker, cause, failure));
           }
         });
@@ -328,7 +325,7 @@ final class Dispatcher {
     }
     if (queue.size() > 0 || !blocked.isEmpty()) {
       crew.summonOne();
-      deadlines.ringBy(now() + RETRY_LAUNCH);
+      deadlines.ringSoon();
       publishGauges();
     } else {
       balance();
@@ -348,6 +345,7 @@ final class Dispatcher {
   private boolean expireSome() {
     long now = now();
     window.advance(now);
+    crew.noteSlowCallbacks();
     boolean done = deadlines.expire(now, profile.interruptOnTimeout());
     balance();
     return done;
@@ -469,6 +467,9 @@ final class Dispatcher {
         lock.defer(effects::terminated);
       }
     }
+    if (crew.reliesOnCallbacksEnding() && !paused && (queue.size() > 0 || inbox.isOpen())) {
+      deadlines.ringSoon();
+    }
     if (!whenPaused.isEmpty() && crew.busy() == 0) {
       whenPaused.forEach(callback -> lock.defer(() -> Logs.contain("A stop callback", callback)));
       whenPaused.clear();
@@ -487,7 +488,8 @@ final class Dispatcher {
   }
 
   private void staffTheQueue() {
-    for (int wanted = Admission.threadsFor(profile, slotsTaken()); crew.size() < wanted; ) {
+    for (int wanted = Admission.threadsFor(profile, slotsTaken() + crew.detained());
+        crew.size() < wanted; ) {
       hire(null);
     }
     if (!paused) {
@@ -503,8 +505,9 @@ final class Dispatcher {
   private void publishGauges() {
     // A task that a free worker is on its way to is not waiting for a busy one.
     int backlog = queue.size() - (paused ? 0 : crew.free());
-    ledger.setGauges(crew.size(), crew.busy(), backlog - inbox.absorbed());
-    window.observe(crew.busy(), Math.max(0, backlog));
+    int active = crew.size() - crew.free();
+    ledger.setGauges(crew.size(), active, backlog - inbox.absorbed());
+    window.observe(active, Math.max(0, backlog));
   }
 
   private long slotsTaken() {

@@ -45,10 +45,14 @@ final class Drain {
   /** Lets the pools work for at most this long, and closes them. */
   void finish(Duration timeout) {
     try {
-      if (!awaitIdle(pools, timeout) && Thread.currentThread().isInterrupted()) {
+      long start = System.nanoTime();
+      awaitIdle(pools, timeout);
+      pools.forEach(pool -> pool.dispatcher.close());
+      // A task may have slipped in between the two.
+      if (!awaitIdle(pools, timeout.minusNanos(System.nanoTime() - start))
+          && Thread.currentThread().isInterrupted()) {
         Logs.warn("Interrupted while the pools were draining; they close now.");
       }
-      pools.forEach(pool -> pool.dispatcher.close());
       pools.forEach(pool -> pool.dispatcher.abort());
       awaitIdle(pools, UNWIND);
       pools.forEach(Engine::release);

@@ -27,6 +27,7 @@ final class Engine implements Effects {
   private final TaskRunner runner;
   private final ScheduledThreadPoolExecutor timer;
   private final ThreadPoolExecutor callbacks;
+  private volatile boolean launchesFail;
   private volatile boolean released;
 
   Engine(
@@ -62,7 +63,17 @@ final class Engine implements Effects {
 
   @Override
   public void launch(Worker worker) {
-    workers.execute(() -> runner.serve(worker));
+    try {
+      workers.execute(() -> runner.serve(worker));
+      launchesFail = false;
+    } catch (Throwable e) {
+      // The dispatcher tries again and again; one line covers the whole run of failures.
+      if (!launchesFail) {
+        launchesFail = true;
+        Logs.error(() -> "Pool '" + dispatcher.profile().name() + "' could not start a thread", e);
+      }
+      throw e;
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,13 @@ final class Envelope {
       if (task instanceof CompletableFuture.AsynchronousCompletionTask) {
         return FOREIGN_STAGE;
       }
-      return task instanceof Future ? FOREIGN_FUTURE : RUNNABLE;
+      if (!(task instanceof Future)) {
+        return RUNNABLE;
+      }
+      // A completion service, as in invokeAny, wraps the future that its caller waits for.
+      return task.getClass().getNestHost() == ExecutorCompletionService.class
+          ? FOREIGN_STAGE
+          : FOREIGN_FUTURE;
     }
   }
 
@@ -118,7 +125,12 @@ final class Envelope {
   /** Passes the settled result to its future, whose callbacks run here. Safe to repeat. */
   void publish() {
     if (future != null) {
-      future.publish(this);
+      try {
+        future.publish(this);
+      } catch (Throwable e) {
+        // The JDK lets this out when a callback throws an exception that cannot be printed.
+        Logs.error(() -> "A future's callback threw", e);
+      }
     } else if (kind == Kind.FOREIGN_FUTURE && fate != Fate.COMPLETED) {
       Logs.contain("A future's cancel method", () -> ((Future<?>) task).cancel(false));
     }

@@ -61,7 +61,8 @@ final class Intake {
   /** Runs the task on the pool and waits for it. */
   <T> T call(String name, Callable<T> task) throws Exception {
     Worker worker = Worker.current();
-    if (worker != null && worker.dispatcher == dispatcher) {
+    if (worker != null
+        && (worker.dispatcher == dispatcher || Worker.currentOf(dispatcher) != null)) {
       return task.call();
     }
     if (CallerThread.isInTransaction()) {

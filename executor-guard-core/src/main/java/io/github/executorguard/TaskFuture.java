@@ -80,8 +80,8 @@ final class TaskFuture<T> extends CompletableFuture<T> {
 
   private @Nullable Worker beginWait() {
     Envelope pending = envelope;
-    Worker worker = isDone() ? null : Worker.current();
-    if (pending == null || worker == null || worker.dispatcher != dispatcher || worker.borrowed) {
+    Worker worker = isDone() ? null : Worker.currentOf(dispatcher);
+    if (pending == null || worker == null) {
       return null;
     }
     dispatcher.setAwaited(worker, pending);

@@ -137,7 +137,16 @@ final class TaskQueue {
   /** Returns the oldest ordinary envelope, sparing those that free workers are about to take. */
   @Nullable Envelope victim(int spare) {
     Envelope victim = oldest(Standing.ORDINARY);
-    for (int i = 0; i < spare && victim != null && victim.next != null; i++) {
+    int ahead = 0;
+    for (Lane lane : lanes) {
+      Envelope other = lane.standing == Standing.ORDINARY ? null : lane.head;
+      for (;
+          other != null && victim != null && ahead < spare && other.sequence < victim.sequence;
+          other = other.next) {
+        ahead++;
+      }
+    }
+    for (int i = ahead; i < spare && victim != null && victim.next != null; i++) {
       victim = victim.next;
     }
     return victim;

@@ -16,7 +16,7 @@ final class TaskRunner {
 
   /** The life of a worker's thread. */
   void serve(Worker worker) {
-    Worker outer = worker.attach();
+    worker.attach();
     try {
       while (true) {
         Envelope task = worker.task;
@@ -39,7 +39,7 @@ final class TaskRunner {
       }
       throw ours;
     } finally {
-      worker.detach(outer);
+      worker.detach();
       dispatcher.leave(worker);
     }
   }
@@ -49,11 +49,11 @@ final class TaskRunner {
     Worker caller = new Worker(dispatcher, true);
     ThreadContext.Saved own = ThreadContext.save();
     if (dispatcher.borrow(caller, task)) {
-      Worker outer = caller.attach();
+      caller.attach();
       try {
         run(caller, task);
       } finally {
-        caller.detach(outer);
+        caller.detach();
         own.restore();
       }
     }
@@ -79,22 +79,24 @@ final class TaskRunner {
     worker.swallowed = null;
     long now = dispatcher.now();
     timings.ended(task, now - worker.startedAt, !worker.borrowed);
-    if (!worker.borrowed) {
-      Thread.interrupted();
-      ThreadContext.clear();
-    }
+    leaveNoTrace(worker);
     end(worker, task, fate, result, now);
   }
 
   private void end(Worker worker, Envelope task, Fate fate, @Nullable Object result, long now) {
     if (dispatcher.finish(worker, fate, result, now)) {
       for (Envelope envelope = task; envelope != null; envelope = envelope.next) {
-        boolean callbacks = envelope.hasCallbacks();
         envelope.publish();
-        if (callbacks && !worker.borrowed) {
-          ThreadContext.clear();
-        }
+        leaveNoTrace(worker);
       }
+    }
+  }
+
+  /** Clears what a task or a callback left on a worker. A caller's context is restored instead. */
+  private static void leaveNoTrace(Worker worker) {
+    if (!worker.borrowed) {
+      Thread.interrupted();
+      ThreadContext.clear();
     }
   }
 

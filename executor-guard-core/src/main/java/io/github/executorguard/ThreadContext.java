@@ -57,6 +57,9 @@ final class ThreadContext {
 
   /** Forgets the identity that a task left on a worker, so that the next task does not get it. */
   static void clear() {
+    if (LocaleContextHolder.getLocaleContext() != null) {
+      LocaleContextHolder.resetLocaleContext();
+    }
     if (SLF4J) {
       MDC.clear();
     }

@@ -25,6 +25,10 @@ final class Worker {
     IDLE,
     /** Running a task, or the callbacks of the last one. */
     WORKING,
+    /** Seen in its last task's callbacks by one ring of the alarm. */
+    LINGERING,
+    /** Seen there by two, and no longer counted on. */
+    DETAINED,
     /** No longer part of the pool. */
     GONE
   }
@@ -47,6 +51,9 @@ final class Worker {
   /** What a void {@code @Async} method threw, which Spring does not let through to the pool. */
   @Nullable Throwable swallowed;
 
+  /** What this thread was before it became this worker. */
+  private @Nullable Worker outer;
+
   private volatile @Nullable Thread thread;
   private volatile boolean signalled;
   private volatile boolean parked;
@@ -62,15 +69,23 @@ final class Worker {
     return CURRENT.get();
   }
 
-  /** Makes this thread the worker, and returns the one it was. */
-  @Nullable Worker attach() {
-    Worker outer = CURRENT.get();
-    thread = Thread.currentThread();
-    CURRENT.set(this);
-    return outer;
+  /** Returns this thread's place as one of the pool's own workers, beneath any that it has lent. */
+  static @Nullable Worker currentOf(Dispatcher pool) {
+    Worker worker = CURRENT.get();
+    while (worker != null && (worker.borrowed || worker.dispatcher != pool)) {
+      worker = worker.outer;
+    }
+    return worker;
   }
 
-  void detach(@Nullable Worker outer) {
+  /** Makes this thread the worker. */
+  void attach() {
+    outer = CURRENT.get();
+    thread = Thread.currentThread();
+    CURRENT.set(this);
+  }
+
+  void detach() {
     if (outer == null) {
       CURRENT.remove();
     } else {

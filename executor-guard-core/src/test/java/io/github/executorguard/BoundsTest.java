@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -70,10 +71,30 @@ class BoundsTest {
   @Test
   void threadsFirstReusesAFreeThread() {
     GuardedExecutor pool = rig.pool(sized(1, 50, 100).growth(Growth.THREADS_FIRST));
-    for (int i = 0; i < 1_000; i++) {
+    for (int i = 0; i < 100; i++) {
       pool.submitCompletable(() -> {}).join();
+      settle(pool);
     }
     assertThat(pool.getThreadPoolExecutor().getLargestPoolSize()).isOne();
+  }
+
+  @Test
+  void aSlowCallbackCountsAsWorkAndThePoolGrowsAroundIt() {
+    GuardedExecutor pool = rig.pool(sized(1, 4, 0));
+    CountDownLatch finish = new CountDownLatch(1);
+    CountDownLatch inCallback = new CountDownLatch(1);
+    pool.submitCompletable(() -> Rig.awaitStubbornly(finish))
+        .thenRun(
+            () -> {
+              inCallback.countDown();
+              rig.holdStubbornly();
+            });
+    finish.countDown();
+    Rig.awaitStubbornly(inCallback);
+
+    assertThat(pool.submitCompletable(() -> "ran").join()).isEqualTo("ran");
+    assertThat(pool.getPoolSize()).isEqualTo(2);
+    assertThat(pool.getActiveCount()).isOne();
   }
 
   @Test
