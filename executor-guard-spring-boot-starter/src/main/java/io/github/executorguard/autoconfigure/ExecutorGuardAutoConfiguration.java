@@ -6,5 +6,5 @@ import org.springframework.context.annotation.Import;
 
 /** Turns the settings under {@code executor-guard} into pools. */
 @AutoConfiguration(before = TaskExecutionAutoConfiguration.class)
-@Import({PoolConfiguration.class, AsyncConfiguration.class})
+@Import(PoolConfiguration.class)
 public final class ExecutorGuardAutoConfiguration {}

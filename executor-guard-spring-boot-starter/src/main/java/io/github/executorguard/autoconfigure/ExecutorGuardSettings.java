@@ -88,7 +88,7 @@ public record ExecutorGuardSettings(
    * @param initializeSchema when the table is created
    * @param heartbeat how often a running task shows that its process is alive
    * @param maxAttempts how many times a task is tried
-   * @param maxPayloadSize the largest stored form of a task's arguments
+   * @param maxPayloadSize the largest stored form of a task's argument
    * @param pollInterval how often the table is searched for due tasks
    * @param retryDelay the first back-off after a failure
    */

@@ -31,6 +31,11 @@ final class PoolConfiguration {
   }
 
   @Bean
+  static AsyncEnabler executorGuardAsyncEnabler(Environment environment) {
+    return new AsyncEnabler(environment);
+  }
+
+  @Bean
   static PoolInjection executorGuardPoolInjection() {
     return new PoolInjection();
   }

@@ -5,20 +5,25 @@ import static io.github.executorguard.autoconfigure.Contexts.ONE_POOL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.executorguard.autoconfigure.Contexts.Threads;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.AutoConfigureAfter;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.EnableAsync;
 
 @ExtendWith(OutputCaptureExtension.class)
@@ -48,6 +53,36 @@ class AsyncTests {
               assertThat(processor.getOrder()).isEqualTo(7);
               assertThat(processor.isProxyTargetClass()).isFalse();
               assertThat(output).doesNotContain("Enabled @Async");
+            });
+  }
+
+  @Test
+  void soIsThatOfALaterAutoConfiguration() {
+    ONE_POOL
+        .withConfiguration(AutoConfigurations.of(LibraryAsync.class))
+        .run(
+            context ->
+                assertThat(context.getBean(AsyncAnnotationBeanPostProcessor.class).getOrder())
+                    .isEqualTo(8));
+  }
+
+  @Test
+  void anAsyncConfigurersHandlerSeesAVoidMethodsFailure() {
+    CompletableFuture<Throwable> seen = new CompletableFuture<>();
+    AsyncConfigurer configurer =
+        new AsyncConfigurer() {
+          @Override
+          public AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
+            return (failure, method, arguments) -> seen.complete(failure);
+          }
+        };
+    ONE_POOL
+        .withBean(AsyncConfigurer.class, () -> configurer)
+        .withBean(HooksAndMetersTests.Failing.class)
+        .run(
+            context -> {
+              context.getBean(HooksAndMetersTests.Failing.class).run();
+              assertThat(seen.get()).hasMessage("the insert failed");
             });
   }
 
@@ -101,6 +136,10 @@ class AsyncTests {
 
   @EnableAsync(order = 7)
   static class OwnAsync {}
+
+  @AutoConfigureAfter(ExecutorGuardAutoConfiguration.class)
+  @EnableAsync(order = 8)
+  static class LibraryAsync {}
 
   static class Qualified {
     @Bean
