@@ -13,6 +13,10 @@
   <name>executor-guard-spring-boot-starter</name>
   <description>Declares executor-guard pools from Spring Boot configuration.</description>
 
+  <properties>
+    <module.name>io.github.executorguard.spring.boot</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.executorguard</groupId>
@@ -123,6 +127,12 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-tracing-bridge-brave</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,0 +1,29 @@
+package io.github.executorguard.durable;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Stores each call of a bean's method in the application's database, and runs it later on a pool,
+ * on any instance. The method returns {@code void} and takes one argument, which is stored as JSON.
+ *
+ * <p>The call is written in the caller's transaction, if there is one. The method runs in a
+ * transaction of its own that also removes the stored call, so its writes to the same database
+ * happen once. Anything else that it does happens at least once: see {@link CurrentAttempt#id()}.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.METHOD)
+public @interface Durable {
+  /** The pool's name. */
+  String value();
+
+  /**
+   * The name under which calls are stored, unique within the pool, of at most 100 characters. It
+   * lets the method be renamed or moved while calls are waiting.
+   */
+  String name();
+}

@@ -1,0 +1,119 @@
+package io.github.executorguard.durable;
+
+import io.github.executorguard.Guarded;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.GenericTypeResolver;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** A bean's {@link Durable} method, known to be of a kind that can be stored and run. */
+record DurableMethod(String pool, String name, String beanName, Class<?> beanType, Method method) {
+  private static final Pattern NAME = Pattern.compile("[^\\p{Cc}\\p{Zl}\\p{Zp}]+");
+  private static final int MAX_NAME_LENGTH = 100;
+
+  /** Finds and checks the durable methods of a bean's class. */
+  static List<DurableMethod> of(String beanName, Class<?> type) {
+    if (!AnnotationUtils.isCandidateClass(type, Durable.class)) {
+      return List.of();
+    }
+    Class<?> beanType = ClassUtils.getUserClass(type);
+    Map<Method, Durable> found =
+        MethodIntrospector.selectMethods(
+            beanType, (MethodIntrospector.MetadataLookup<Durable>) DurableMethod::annotationOn);
+    return found.entrySet().stream()
+        .map(e -> checked(e.getValue(), beanName, beanType, e.getKey()))
+        .toList();
+  }
+
+  static @Nullable Durable annotationOn(Method method) {
+    return AnnotatedElementUtils.findMergedAnnotation(method, Durable.class);
+  }
+
+  private static DurableMethod checked(
+      Durable durable, String beanName, Class<?> beanType, Method method) {
+    DurableMethod found =
+        new DurableMethod(durable.value(), durable.name(), beanName, beanType, method);
+    found.require(
+        method.getReturnType() == void.class && method.getParameterCount() == 1,
+        "must return void and take one argument. Put several values in a record");
+    found.require(
+        (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0,
+        "must not be private or static: its calls could not be intercepted");
+    found.require(
+        !found.name.isBlank()
+            && found.name.length() <= MAX_NAME_LENGTH
+            && NAME.matcher(found.name).matches(),
+        "needs a name of 1 to 100 characters on one line");
+    found.require(
+        !found.has(Async.class) && !found.has(Guarded.class),
+        "must not also be @Async or @Guarded, on itself or its class: it already runs on a pool");
+    return found;
+  }
+
+  private boolean has(Class<? extends Annotation> annotation) {
+    return AnnotatedElementUtils.hasAnnotation(method, annotation)
+        || AnnotatedElementUtils.hasAnnotation(beanType, annotation);
+  }
+
+  void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw refusal(otherwise);
+    }
+  }
+
+  IllegalStateException refusal(String predicate) {
+    return new IllegalStateException("@Durable method " + this + " " + predicate + ".");
+  }
+
+  /** The argument's declared type, with the class's type variables filled in. */
+  Type payloadType() {
+    Type declared = method.getGenericParameterTypes()[0];
+    return declared instanceof Class<?> plain
+        ? ClassUtils.resolvePrimitiveIfNecessary(plain)
+        : GenericTypeResolver.resolveType(declared, beanType);
+  }
+
+  /** The method as a proxy has it: an interface's may have other parameter types. */
+  Method asSeenOn(Object proxy) {
+    if (!AopUtils.isJdkDynamicProxy(proxy)) {
+      return method;
+    }
+    return Arrays.stream(proxy.getClass().getInterfaces())
+        .flatMap(type -> Arrays.stream(type.getMethods()))
+        .filter(declared -> declared.getName().equals(method.getName()))
+        .filter(declared -> AopUtils.getMostSpecificMethod(declared, beanType).equals(method))
+        .findFirst()
+        .orElseThrow(() -> refusal("must be declared by an interface: its bean has a JDK proxy"));
+  }
+
+  /** Calls the method through the bean's proxy, so that its other advice applies. */
+  @Nullable Object invoke(Object bean, @Nullable Object payload) throws Exception {
+    Method invocable = asSeenOn(bean);
+    ReflectionUtils.makeAccessible(invocable);
+    try {
+      return invocable.invoke(bean, payload);
+    } catch (InvocationTargetException e) {
+      ReflectionUtils.rethrowException(e.getTargetException());
+      throw e;
+    }
+  }
+
+  @Override
+  public String toString() {
+    return beanType.getName() + "." + method.getName();
+  }
+}

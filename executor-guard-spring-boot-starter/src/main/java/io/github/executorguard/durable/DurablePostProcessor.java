@@ -1,0 +1,141 @@
+package io.github.executorguard.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.framework.autoproxy.AbstractBeanFactoryAwareAdvisingPostProcessor;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.aop.support.annotation.AnnotationMatchingPointcut;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.MethodClassKey;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Finds the {@link Durable} methods and turns their calls into rows. Its advice goes ahead of a
+ * bean's other advice, which therefore applies when the method runs, as with {@code @Async}.
+ */
+@SuppressWarnings("serial") // like its parent, serializable in name only
+final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostProcessor
+    implements SmartInitializingSingleton {
+  private record Key(String pool, String name) {}
+
+  private final Map<Key, DurableMethod> methods = new ConcurrentHashMap<>();
+  private final Map<MethodClassKey, DurableMethod> called = new ConcurrentHashMap<>();
+  private final Supplier<DurablePools> pools =
+      SingletonSupplier.of(() -> beans().getBean(DurablePools.class));
+  private @Nullable ConfigurableListableBeanFactory beans;
+  private volatile boolean started;
+
+  DurablePostProcessor(boolean proxyTargetClass) {
+    setProxyTargetClass(proxyTargetClass);
+    setBeforeExistingAdvisors(true);
+    advisor =
+        new DefaultPointcutAdvisor(
+            new AnnotationMatchingPointcut(null, Durable.class, true),
+            (MethodInterceptor) this::intercept);
+  }
+
+  @Override
+  public void setBeanFactory(BeanFactory beanFactory) {
+    super.setBeanFactory(beanFactory);
+    beans = (ConfigurableListableBeanFactory) beanFactory;
+  }
+
+  private ConfigurableListableBeanFactory beans() {
+    return requireNonNull(beans);
+  }
+
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String beanName) {
+    List<DurableMethod> found = register(beanName, AopProxyUtils.ultimateTargetClass(bean));
+    if (found.isEmpty()) {
+      return bean;
+    }
+    Object proxy = super.postProcessAfterInitialization(bean, beanName);
+    for (DurableMethod method : found) {
+      requireIntercepted(method, proxy);
+      if (started) {
+        pools.get().open(method);
+      }
+    }
+    return proxy;
+  }
+
+  /** Also finds the methods of lazy beans, whose stored calls must run before any new call. */
+  @Override
+  public void afterSingletonsInstantiated() {
+    for (String name : beans().getBeanDefinitionNames()) {
+      if (!beans().containsSingleton(name) && !beans().getBeanDefinition(name).isAbstract()) {
+        Class<?> type = beans().getType(name, false);
+        if (type != null && !Modifier.isAbstract(type.getModifiers())) {
+          register(name, type);
+        }
+      }
+    }
+    started = true;
+    methods.values().forEach(method -> pools.get().open(method));
+  }
+
+  private List<DurableMethod> register(String beanName, Class<?> type) {
+    if (beans().containsBeanDefinition(ScopedProxyUtils.getTargetBeanName(beanName))) {
+      return List.of(); // it passes each call to its target, which is advised
+    }
+    List<DurableMethod> found = DurableMethod.of(beanName, type);
+    for (DurableMethod method : found) {
+      method.require(
+          beans().containsBean(beanName), "must be on a bean that can be looked up by its name");
+      DurableMethod first = methods.putIfAbsent(new Key(method.pool(), method.name()), method);
+      if (first != null && !isSame(first, method)) {
+        throw method.refusal(
+            "of bean '%s' has the name '%s', as has %s of bean '%s'. Give each its own"
+                .formatted(beanName, method.name(), first, first.beanName()));
+      }
+    }
+    return found;
+  }
+
+  /** A lazy bean may turn out to be a subclass of its declared type. */
+  private static boolean isSame(DurableMethod declared, DurableMethod actual) {
+    return declared.beanName().equals(actual.beanName())
+        && AopUtils.getMostSpecificMethod(declared.method(), actual.beanType())
+            .equals(actual.method());
+  }
+
+  private static void requireIntercepted(DurableMethod method, Object proxy) {
+    method.require(AopUtils.isAopProxy(proxy), "is on a bean that cannot be proxied");
+    method.require(
+        !Modifier.isFinal(method.asSeenOn(proxy).getModifiers()),
+        "must not be final: its calls could not be intercepted");
+  }
+
+  private @Nullable Object intercept(MethodInvocation call) throws Throwable {
+    Class<?> type = AopProxyUtils.ultimateTargetClass(requireNonNull(call.getThis()));
+    DurableMethod method =
+        called.computeIfAbsent(
+            new MethodClassKey(call.getMethod(), type), key -> find(call.getMethod(), type));
+    if (CurrentAttempt.enters(method)) {
+      return call.proceed();
+    }
+    pools.get().enqueue(method, call.getArguments()[0]);
+    return null;
+  }
+
+  private DurableMethod find(Method method, Class<?> type) {
+    Durable durable =
+        requireNonNull(DurableMethod.annotationOn(AopUtils.getMostSpecificMethod(method, type)));
+    return requireNonNull(methods.get(new Key(durable.value(), durable.name())));
+  }
+}

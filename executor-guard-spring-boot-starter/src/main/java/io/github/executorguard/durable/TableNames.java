@@ -1,0 +1,50 @@
+package io.github.executorguard.durable;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's table. The name goes into SQL unquoted, so it is held to what needs no quotes. */
+final class TableNames {
+  private static final int MAX_LENGTH = 63;
+  private static final String PART = "[A-Za-z_][A-Za-z0-9_]{0,62}";
+  private static final Pattern TABLE = Pattern.compile("(" + PART + "\\.)?" + PART);
+  private static final Pattern SPELLABLE = Pattern.compile("[A-Za-z0-9._-]+");
+
+  private TableNames() {}
+
+  static String of(String pool, @Nullable String configured) {
+    if (configured == null) {
+      return derive(pool);
+    }
+    if (!TABLE.matcher(configured).matches()) {
+      throw new IllegalArgumentException(
+          ("%s is '%s'. Use up to 63 ASCII letters, digits and underscores, with a schema and a"
+                  + " dot before them if need be.")
+              .formatted(key(pool), Failures.oneLine(configured)));
+    }
+    return configured.toLowerCase(Locale.ROOT);
+  }
+
+  static String key(String pool) {
+    return "executor-guard.pools." + pool + ".durable-table";
+  }
+
+  /** Part of the stored format: a change here would leave existing tables behind. */
+  private static String derive(String pool) {
+    String table =
+        ("durable_" + pool.replaceAll("([a-z0-9])([A-Z])", "$1_$2"))
+            .replaceAll("[^A-Za-z0-9]+", "_")
+            .toLowerCase(Locale.ROOT);
+    if (SPELLABLE.matcher(pool).matches() && table.length() <= MAX_LENGTH) {
+      return table;
+    }
+    CRC32 checksum = new CRC32();
+    checksum.update(pool.getBytes(UTF_8));
+    String stem = table.substring(0, Math.min(table.length(), MAX_LENGTH - 9));
+    return "%s%s%08x".formatted(stem, stem.endsWith("_") ? "" : "_", checksum.getValue());
+  }
+}

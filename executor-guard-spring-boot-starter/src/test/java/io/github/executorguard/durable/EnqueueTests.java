@@ -1,0 +1,217 @@
+package io.github.executorguard.durable;
+
+import static io.github.executorguard.durable.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.executorguard.Outcome;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+class EnqueueTests {
+  /** Whatever runs in these tests was started by its commit, not by a poll. */
+  private static final String NO_POLLS = "durable.poll-interval=1h";
+
+  @RegisterExtension final Cluster cluster = new Cluster();
+
+  private Instance start(boolean autoCommit) {
+    return cluster
+        .instance(NO_POLLS)
+        .with(instance -> instance.connections.setAutoCommit(autoCommit))
+        .start(Billing.class);
+  }
+
+  private void assertCharged(String... accounts) {
+    eventually().until(() -> cluster.charged().size() >= accounts.length && cluster.rows() == 0);
+    assertThat(cluster.charged()).containsExactlyInAnyOrder(accounts);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCallWithoutATransactionRunsOnThePool(boolean autoCommit) {
+    Instance app = start(autoCommit);
+
+    app.billing().charge("ada");
+
+    assertCharged("ada");
+    assertThat(app.billing().attempts().get(0).thread()).startsWith("billing-");
+    eventually().until(() -> app.pool().snapshot().count(Outcome.COMPLETED) == 1);
+    assertThat(app.pool().snapshot().submitted()).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCallSharesTheFateOfItsTransaction(boolean autoCommit) {
+    Instance app = start(autoCommit);
+
+    app.transaction.executeWithoutResult(
+        status -> {
+          app.billing().charge("rolled back");
+          status.setRollbackOnly();
+        });
+    app.transaction.executeWithoutResult(
+        status -> {
+          app.billing().charge("committed");
+          assertThat(cluster.rows()).isZero();
+          Object savepoint = status.createSavepoint();
+          app.billing().charge("undone");
+          status.rollbackToSavepoint(savepoint);
+        });
+
+    assertCharged("committed");
+    assertThat(app.billing().attempts()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void callsFromTransactionCallbacksAreCommitted(boolean autoCommit) {
+    Instance app = start(autoCommit);
+    for (String fate : List.of("commit", "rollback")) {
+      app.transaction.executeWithoutResult(
+          status -> {
+            TransactionSynchronizationManager.registerSynchronization(
+                new TransactionSynchronization() {
+                  @Override
+                  public void beforeCommit(boolean readOnly) {
+                    app.billing().charge("before commit");
+                  }
+
+                  @Override
+                  public void afterCommit() {
+                    app.billing().charge("after commit");
+                  }
+
+                  @Override
+                  public void afterCompletion(int outcome) {
+                    if (fate.equals("rollback")) {
+                      app.billing().charge("after rollback");
+                    }
+                  }
+                });
+            if (fate.equals("rollback")) {
+              status.setRollbackOnly();
+            }
+          });
+    }
+
+    assertCharged("before commit", "after commit", "after rollback");
+  }
+
+  @Test
+  void aCallInAScopeWithoutATransactionIsCommittedAtOnce() {
+    Instance app = start(false);
+    TransactionTemplate outside = new TransactionTemplate(app.transaction.getTransactionManager());
+    outside.setPropagationBehavior(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+
+    app.transaction.executeWithoutResult(
+        status -> {
+          outside.executeWithoutResult(none -> app.billing().charge("ada"));
+          status.setRollbackOnly();
+        });
+
+    assertCharged("ada");
+  }
+
+  @Test
+  void aReadOnlyTransactionIsRefused() {
+    Instance app = start(true);
+    app.transaction.setReadOnly(true);
+
+    assertThatThrownBy(() -> app.chargeTogether("ada")).hasMessageContaining("read-only");
+    assertThat(app.billing().attempts()).isEmpty();
+    assertThat(cluster.rows()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTransactionOnAnotherDataSourceIsRefused(boolean autoCommit) {
+    Instance app = start(autoCommit);
+    TransactionTemplate foreign =
+        new TransactionTemplate(
+            new DataSourceTransactionManager(new DelegatingDataSource(app.connections)));
+
+    foreign.executeWithoutResult(
+        status -> {
+          app.bean(JdbcTemplate.class).execute("select 1"); // binds a connection to the thread
+          assertThatThrownBy(() -> app.billing().charge("ada"))
+              .hasMessageContaining("not on the DataSource");
+        });
+
+    assertThat(cluster.rows()).isZero();
+  }
+
+  @Test
+  void aFailedWriteReachesTheCaller() {
+    Instance app = start(true);
+    app.cutOff(thread -> true);
+
+    assertThatThrownBy(() -> app.billing().charge("ada")).isInstanceOf(DataAccessException.class);
+    assertThat(app.billing().attempts()).isEmpty();
+  }
+
+  @Test
+  void anArgumentOverTheLimitIsRefused() {
+    Instance app = cluster.start("durable.max-payload-size=1KB");
+
+    assertThatThrownBy(() -> app.billing().charge("x".repeat(1024)))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll("1024 bytes", "max-payload-size");
+    assertThat(cluster.rows()).isZero();
+  }
+
+  @Test
+  void textStaysText() {
+    Instance app = start(true);
+    String text = "'); drop table charges; -- 청구 \\ \" \n 😀 ${table} ?";
+
+    app.billing().charge(text);
+
+    assertCharged(text);
+  }
+
+  @Test
+  void workThatAnAttemptEnqueuesCommitsOnlyWithIt() {
+    Instance app = cluster.start();
+    app.billing()
+        .then(
+            account -> {
+              if (account.equals("parent")) {
+                app.billing().charge("child of attempt " + CurrentAttempt.number());
+                if (CurrentAttempt.number() == 1) {
+                  throw new IOException("declined");
+                }
+              }
+            });
+
+    app.billing().charge("parent");
+
+    assertCharged("parent", "child of attempt 2");
+  }
+
+  @Test
+  void aBacklogIsWorkedOffWithoutWaitingForPolls() {
+    Instance app = start(true);
+
+    app.chargeTogether(Billing.accounts(300));
+
+    assertCharged(Billing.accounts(300));
+    assertThat(app.billing().attempts().stream().map(Billing.Attempt::id)).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void thereIsNoAttemptOutsideAStoredCall() {
+    assertThatThrownBy(CurrentAttempt::id).hasMessageContaining("not running a stored call");
+  }
+}
