@@ -1,13 +1,11 @@
 package io.github.executorguard.operations;
 
-import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.sizing.Finding;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -20,12 +18,11 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
-import org.springframework.boot.convert.DurationStyle;
 import org.springframework.lang.Nullable;
 
 /**
- * Reports on pools and changes them. A refusal carries its cause in the body, since Boot's error
- * page hides messages. Spring's {@code @Nullable} is the one that both Boot lines read.
+ * Reports on pools and changes them. Spring's {@code @Nullable} is the one that both Boot lines
+ * read.
  */
 @WebEndpoint(id = ExecutorGuardEndpoint.ID, defaultAccess = Access.READ_ONLY)
 final class ExecutorGuardEndpoint {
@@ -33,20 +30,17 @@ final class ExecutorGuardEndpoint {
 
   record Pools(Map<String, PoolDescriptor> pools) implements OperationResponseBody {}
 
-  record Refusal(String error) implements OperationResponseBody {}
-
   private final PoolGroup group;
   private final Inspector inspector;
   private final LiveChanges changes;
+  private final DeadWorkOperations deadWork;
 
-  ExecutorGuardEndpoint(PoolGroup group, Inspector inspector, LiveChanges changes) {
+  ExecutorGuardEndpoint(
+      PoolGroup group, Inspector inspector, LiveChanges changes, DeadWorkOperations deadWork) {
     this.group = group;
     this.inspector = inspector;
     this.changes = changes;
-  }
-
-  static WebEndpointResponse<Object> refuse(int status, String cause) {
-    return new WebEndpointResponse<>(new Refusal(cause), status);
+    this.deadWork = deadWork;
   }
 
   @ReadOperation
@@ -77,28 +71,43 @@ final class ExecutorGuardEndpoint {
                 "Nothing to change. Give one or more of coreSize, maxSize, queueCapacity, timeout.");
           }
           if (coreSize != null) {
-            settings.coreSize(whole("coreSize", coreSize));
+            settings.coreSize(Requests.whole("coreSize", coreSize));
           }
           if (maxSize != null) {
-            settings.maxSize(whole("maxSize", maxSize));
+            settings.maxSize(Requests.whole("maxSize", maxSize));
           }
           if (queueCapacity != null) {
-            settings.queueCapacity(whole("queueCapacity", queueCapacity));
+            settings.queueCapacity(Requests.whole("queueCapacity", queueCapacity));
           }
           if (timeout != null) {
-            settings.timeout(timeout.equals("none") ? null : timeout(timeout));
+            settings.timeout(timeout.equals("none") ? null : Requests.timeout(timeout));
           }
         };
     return withPool(
         pool,
-        found -> {
-          try {
-            changes.apply(Map.of(found, change));
-          } catch (IllegalArgumentException invalid) {
-            return refuse(STATUS_BAD_REQUEST, String.valueOf(invalid.getMessage()));
-          }
-          return describe(found);
-        });
+        found ->
+            Requests.refusingBadInput(
+                () -> {
+                  changes.apply(Map.of(found, change));
+                  return describe(found);
+                }));
+  }
+
+  @ReadOperation
+  public WebEndpointResponse<Object> listDead(
+      @Selector String pool, @Selector String section, @Nullable String limit) {
+    return deadWork.list(pool, section, limit);
+  }
+
+  @WriteOperation
+  public WebEndpointResponse<Object> retryAllDead(@Selector String pool, @Selector String section) {
+    return deadWork.retryAll(pool, section);
+  }
+
+  @WriteOperation
+  public WebEndpointResponse<Object> retryDead(
+      @Selector String pool, @Selector String section, @Selector String id) {
+    return deadWork.retry(pool, section, id);
   }
 
   private WebEndpointResponse<Object> describe(GuardedExecutor pool) {
@@ -111,7 +120,7 @@ final class ExecutorGuardEndpoint {
     GuardedExecutor pool = pools.get(name);
     return pool != null
         ? action.apply(pool)
-        : refuse(
+        : Requests.refuse(
             STATUS_NOT_FOUND,
             "There is no pool '%s'. The pools are %s.".formatted(name, pools.keySet()));
   }
@@ -120,27 +129,5 @@ final class ExecutorGuardEndpoint {
     Map<String, GuardedExecutor> pools = new TreeMap<>();
     group.pools().forEach(pool -> pools.put(pool.profile().name(), pool));
     return pools;
-  }
-
-  private static int whole(String field, String text) {
-    try {
-      return Integer.parseInt(text);
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException(
-          "%s '%s' is not a whole number up to %s.".formatted(field, text, Integer.MAX_VALUE), e);
-    }
-  }
-
-  private static Duration timeout(String text) {
-    String fix = "Write a whole number and a unit, as in 250ms or 30s, or none.";
-    if (text.matches("[+-]?[\\d.]+")) {
-      throw new IllegalArgumentException("timeout '%s' has no unit. %s".formatted(text, fix));
-    }
-    try {
-      return DurationStyle.detectAndParse(text);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "timeout '%s' is not a duration. %s".formatted(text, fix), e);
-    }
   }
 }

@@ -27,6 +27,7 @@ final class Inspector implements SmartInitializingSingleton {
   private final ExecutorGuardSettings settings;
   private final PoolGroup group;
   private final SingletonSupplier<PoolCallers> callers;
+  private final SingletonSupplier<Duration> webDrain = SingletonSupplier.of(this::readWebDrain);
 
   Inspector(ConfigurableApplicationContext context, ExecutorGuardSettings settings) {
     this.context = context;
@@ -60,7 +61,7 @@ final class Inspector implements SmartInitializingSingleton {
         pools.stream().map(this::plan).toList(),
         new Checks.Limits(
             group.shutdownTimeout(),
-            webDrain(),
+            webDrain.obtain(),
             settings.shutdown().platformGrace(),
             group.requestThreads(),
             connections(pools)));
@@ -76,7 +77,7 @@ final class Inspector implements SmartInitializingSingleton {
         pool.profile(), callers.obtain().of(pool), pool.snapshot().maxHeldCallers());
   }
 
-  private Duration webDrain() {
+  private Duration readWebDrain() {
     Binder binder = Binder.get(context.getEnvironment());
     // Boot registers this bean when it creates an embedded server.
     if (!context.containsLocalBean("webServerGracefulShutdown")

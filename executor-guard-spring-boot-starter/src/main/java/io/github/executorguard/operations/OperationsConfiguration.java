@@ -2,7 +2,9 @@ package io.github.executorguard.operations;
 
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.autoconfigure.ExecutorGuardSettings;
+import io.github.executorguard.durable.DeadWork;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationContext;
@@ -33,10 +35,22 @@ final class OperationsConfiguration {
   static final class Endpoint {
     @Bean
     @ConditionalOnAvailableEndpoint
-    @RegisterReflectionForBinding({PoolDescriptor.class, ExecutorGuardEndpoint.Refusal.class})
+    @RegisterReflectionForBinding({
+      PoolDescriptor.class,
+      Requests.Refusal.class,
+      DeadWorkOperations.Listing.class,
+      DeadWorkOperations.Retried.class
+    })
     ExecutorGuardEndpoint executorGuardEndpoint(
-        ApplicationContext context, Inspector inspector, LiveChanges changes) {
-      return new ExecutorGuardEndpoint(PoolGroup.of(context), inspector, changes);
+        ApplicationContext context,
+        Inspector inspector,
+        LiveChanges changes,
+        ObjectProvider<DeadWork> deadWork) {
+      return new ExecutorGuardEndpoint(
+          PoolGroup.of(context),
+          inspector,
+          changes,
+          new DeadWorkOperations(deadWork.getIfAvailable()));
     }
 
     @Bean

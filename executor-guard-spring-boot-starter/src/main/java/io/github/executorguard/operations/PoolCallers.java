@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Set;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
@@ -28,12 +27,9 @@ final class PoolCallers {
 
   PoolCallers(ConfigurableListableBeanFactory beans) {
     this.beans = beans;
-    for (String name : beans.getBeanDefinitionNames()) {
-      Class<?> type =
-          beans.getBeanDefinition(name).isAbstract()
-              ? null
-              : AutoProxyUtils.determineTargetClass(beans, name);
-      if (type != null && AnnotationUtils.isCandidateClass(type, Guarded.class)) {
+    for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
+      Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
+      if (type != null && !type.getName().startsWith("org.springframework.")) {
         for (AnnotatedElement element : elementsOf(ClassUtils.getUserClass(type))) {
           MergedAnnotations found = MergedAnnotations.from(element, SearchStrategy.TYPE_HIERARCHY);
           collect(found.get(Guarded.class), guarded);
@@ -53,7 +49,10 @@ final class PoolCallers {
   private static List<AnnotatedElement> elementsOf(Class<?> type) {
     List<AnnotatedElement> elements = new ArrayList<>(List.of(type));
     try {
-      elements.addAll(Arrays.asList(ReflectionUtils.getAllDeclaredMethods(type)));
+      elements.addAll(
+          Arrays.asList(
+              ReflectionUtils.getUniqueDeclaredMethods(
+                  type, ReflectionUtils.USER_DECLARED_METHODS)));
     } catch (IllegalStateException signatureNamesMissingClass) {
       // Spring cannot proxy such a class either, so its methods reach no pool.
     }

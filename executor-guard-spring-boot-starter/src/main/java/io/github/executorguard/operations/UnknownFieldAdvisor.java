@@ -28,12 +28,12 @@ final class UnknownFieldAdvisor implements OperationInvokerAdvisor {
     return call -> {
       for (Map.Entry<String, Object> field : call.getArguments().entrySet()) {
         if (!known.contains(field.getKey())) {
-          return ExecutorGuardEndpoint.refuse(
+          return Requests.refuse(
               STATUS_BAD_REQUEST,
               "Unknown field '%s'. The fields are %s.".formatted(field.getKey(), fields));
         }
         if (field.getValue() == null) {
-          return ExecutorGuardEndpoint.refuse(
+          return Requests.refuse(
               STATUS_BAD_REQUEST,
               "%s is null. Leave it out to keep its value; to remove a timeout, write none."
                   .formatted(field.getKey()));

@@ -1,0 +1,54 @@
+package io.github.executorguard.operations;
+
+import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
+
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.convert.DurationStyle;
+
+/**
+ * Reads the fields of the endpoint's requests, and refuses bad ones. A refusal carries its cause in
+ * the body, since Boot's error page hides messages.
+ */
+final class Requests {
+  record Refusal(String error) implements OperationResponseBody {}
+
+  private Requests() {}
+
+  static WebEndpointResponse<Object> refuse(int status, String cause) {
+    return new WebEndpointResponse<>(new Refusal(cause), status);
+  }
+
+  static WebEndpointResponse<Object> refusingBadInput(
+      Supplier<WebEndpointResponse<Object>> action) {
+    try {
+      return action.get();
+    } catch (IllegalArgumentException invalid) {
+      return refuse(STATUS_BAD_REQUEST, String.valueOf(invalid.getMessage()));
+    }
+  }
+
+  static int whole(String field, String text) {
+    try {
+      return Integer.parseInt(text);
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "%s '%s' is not a whole number up to %s.".formatted(field, text, Integer.MAX_VALUE), e);
+    }
+  }
+
+  static Duration timeout(String text) {
+    String fix = "Write a whole number and a unit, as in 250ms or 30s, or none.";
+    if (text.matches("[+-]?[\\d.]+")) {
+      throw new IllegalArgumentException("timeout '%s' has no unit. %s".formatted(text, fix));
+    }
+    try {
+      return DurationStyle.detectAndParse(text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "timeout '%s' is not a duration. %s".formatted(text, fix), e);
+    }
+  }
+}
