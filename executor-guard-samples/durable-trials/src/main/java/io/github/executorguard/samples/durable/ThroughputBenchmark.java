@@ -1,0 +1,101 @@
+package io.github.executorguard.samples.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** How fast a standing backlog is worked off. The contenders take turns within each round. */
+final class ThroughputBenchmark {
+  private static final int ROUNDS = 3;
+  private static final int BACKLOG = 80_000;
+  private static final long SETTLE_MILLIS = 700;
+  private static final long MEASURE_MILLIS = 2_500;
+
+  private final Postgresql server;
+
+  ThroughputBenchmark(Postgresql server) {
+    this.server = server;
+  }
+
+  void compare() throws InterruptedException {
+    List<Contender> contenders = Contender.all();
+    for (Contender contender : contenders.subList(0, 3)) {
+      warmUp(contender);
+    }
+    for (int instances : new int[] {1, 3}) {
+      Results results = new Results("Charges a second, " + instances + " instance(s)");
+      for (int round = 0; round < ROUNDS; round++) {
+        for (Contender contender : contenders) {
+          results.add(contender.name(), measure(contender, instances, BACKLOG));
+        }
+      }
+      results.print();
+    }
+  }
+
+  void underBacklog() throws InterruptedException {
+    Contender durable = new DurableContender();
+    warmUp(durable);
+    Results results = new Results("Charges a second by backlog");
+    for (int round = 0; round < ROUNDS; round++) {
+      for (int backlog : new int[] {BACKLOG, 1_000_000}) {
+        results.add(backlog + " rows", measure(durable, 1, backlog));
+      }
+    }
+    results.print();
+  }
+
+  private void warmUp(Contender contender) throws InterruptedException {
+    for (int pass = 0; pass < 3; pass++) {
+      measure(contender, 1, BACKLOG);
+    }
+  }
+
+  private double measure(Contender contender, int instances, int backlog)
+      throws InterruptedException {
+    LongAdder begun = new LongAdder();
+    double rate;
+    try (Fleet fleet = Fleet.start(server, contender, instances, id -> begun.increment())) {
+      fleet.enqueue(0, () -> {});
+      multiply(contender.table(), backlog);
+      fleet.work();
+      Thread.sleep(SETTLE_MILLIS);
+      long before = begun.sum();
+      long start = System.nanoTime();
+      Thread.sleep(MEASURE_MILLIS);
+      rate = (double) (begun.sum() - before) * 1e9 / (double) (System.nanoTime() - start);
+    }
+    long charged = count("charges");
+    if (charged != begun.sum()
+        || charged == backlog
+        || charged + count(contender.table()) != backlog) {
+      throw new IllegalStateException(contender.name() + " lost work, or ran out of it.");
+    }
+    return rate;
+  }
+
+  /** Copies the one stored row, with ids in the order that the contender itself would give. */
+  private void multiply(String table, int rows) {
+    boolean ours = !table.equals("scheduled_tasks");
+    String id = ours ? "lpad(to_hex(n), 36, '0')" : "gen_random_uuid()::text";
+    String extra = ours ? ", enqueued_at" : "";
+    JdbcTemplate jdbc = server.jdbc();
+    jdbc.execute(
+        """
+        insert into %1$s (task_instance, execution_time, task_name, task_data, picked, version%3$s)
+        select %2$s, execution_time - (%4$s - n) * interval '1 ms',
+               task_name, task_data, picked, version%3$s
+        from %1$s, generate_series(2, %4$s) n
+        """
+            .formatted(table, id, extra, rows));
+    jdbc.execute("vacuum analyze " + table);
+    jdbc.execute("checkpoint");
+  }
+
+  private long count(String table) {
+    return requireNonNull(
+        server.jdbc().queryForObject("select count(*) from " + table, Long.class));
+  }
+}

@@ -1,0 +1,45 @@
+package io.github.executorguard.samples.durable;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.springframework.util.FileSystemUtils;
+
+/** Runs the trials named on the command line. All but one need the with-postgresql script. */
+public final class Trials {
+  private Trials() {}
+
+  /** Exits with a failure if a trial finds work lost or done twice. */
+  public static void main(String[] names) throws Exception {
+    for (String name : names.length == 0 ? new String[] {""} : names) {
+      switch (name) {
+        case "crash" -> onPostgresql(server -> CrashTrial.onCluster(server, 10_000, 16).run());
+        case "crash-short" -> onPostgresql(server -> CrashTrial.onCluster(server, 1_500, 5).run());
+        case "crash-h2" -> crashH2();
+        case "calls" -> onPostgresql(server -> new CallBenchmark(server).run());
+        case "throughput" -> onPostgresql(server -> new ThroughputBenchmark(server).compare());
+        case "backlog" -> onPostgresql(server -> new ThroughputBenchmark(server).underBacklog());
+        case "batching" -> onPostgresql(server -> new BatchingBenchmark(server).run());
+        default ->
+            throw new IllegalArgumentException(
+                "Name one or more of: crash crash-short crash-h2 calls throughput backlog batching");
+      }
+    }
+  }
+
+  private interface Trial {
+    void run(Postgresql server) throws Exception;
+  }
+
+  private static void onPostgresql(Trial trial) throws Exception {
+    trial.run(Postgresql.withEmptySchema());
+  }
+
+  private static void crashH2() throws Exception {
+    Path folder = Files.createTempDirectory("durable-trials");
+    try {
+      CrashTrial.onEmbedded("jdbc:h2:file:" + folder.resolve("billing"), 800, 4).run();
+    } finally {
+      FileSystemUtils.deleteRecursively(folder);
+    }
+  }
+}

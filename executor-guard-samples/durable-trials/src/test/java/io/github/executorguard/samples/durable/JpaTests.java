@@ -1,0 +1,123 @@
+package io.github.executorguard.samples.durable;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.executorguard.durable.CurrentAttempt;
+import io.github.executorguard.durable.Durable;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.GeneratedValue;
+import jakarta.persistence.Id;
+import jakarta.persistence.PersistenceContext;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
+import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Durable work under a JPA transaction manager, on Boot 4 and Jackson 3 alone. */
+class JpaTests {
+  @Entity(name = "invoice")
+  static class Invoice {
+    @Id @GeneratedValue UUID id;
+    String account;
+  }
+
+  static class Invoices {
+    @PersistenceContext EntityManager entities;
+
+    @Durable(value = "invoicing", name = "invoice")
+    public void invoice(String account) {
+      Invoice invoice = new Invoice();
+      invoice.account = account;
+      entities.persist(invoice);
+      if (CurrentAttempt.number() == 1) {
+        // Too long for its column, which shows only in the flush at commit: after the row's
+        // removal.
+        invoice.account = "x".repeat(1000);
+      }
+    }
+  }
+
+  @Import(Invoices.class)
+  static class Application {
+    @Bean
+    LocalContainerEntityManagerFactoryBean entityManagerFactory(DataSource dataSource) {
+      LocalContainerEntityManagerFactoryBean factory = new LocalContainerEntityManagerFactoryBean();
+      factory.setDataSource(dataSource);
+      factory.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
+      factory.setManagedTypes(PersistenceManagedTypes.of(Invoice.class.getName()));
+      factory.setJpaPropertyMap(Map.of("hibernate.hbm2ddl.auto", "create-drop"));
+      return factory;
+    }
+
+    @Bean
+    JpaTransactionManager transactionManager(EntityManagerFactory factory) {
+      return new JpaTransactionManager(factory);
+    }
+  }
+
+  @Test
+  void callsAndAttemptsShareJpasTransactions(@TempDir Path folder) {
+    String url =
+        Objects.requireNonNullElse(
+            System.getenv("POSTGRESQL_URL"), "jdbc:h2:file:" + folder.resolve("db"));
+    try (ConfigurableApplicationContext context =
+        Applications.start(
+            Application.class,
+            url,
+            4,
+            "pools.invoicing.core-size=2",
+            "durable.poll-interval=20ms",
+            "durable.retry-delay=1ms")) {
+      Invoices invoices = context.getBean(Invoices.class);
+      TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
+      JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+
+      invoices.invoice("alone");
+      transaction.executeWithoutResult(
+          status -> {
+            invoices.invoice("rolled back");
+            status.setRollbackOnly();
+          });
+      transaction.executeWithoutResult(
+          status -> {
+            invoices.invoice("committed");
+            TransactionSynchronizationManager.registerSynchronization(
+                new TransactionSynchronization() {
+                  @Override
+                  public void afterCommit() {
+                    invoices.invoice("after commit");
+                  }
+
+                  @Override
+                  public void afterCompletion(int outcome) {
+                    invoices.invoice("after completion");
+                  }
+                });
+          });
+
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> jdbc.queryForList("select 1 from durable_invoicing").isEmpty());
+      assertThat(jdbc.queryForList("select account from invoice", String.class))
+          .containsExactlyInAnyOrder("alone", "committed", "after commit", "after completion");
+    }
+  }
+}
