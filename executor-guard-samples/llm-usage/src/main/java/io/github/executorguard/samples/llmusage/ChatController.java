@@ -1,49 +1,37 @@
 package io.github.executorguard.samples.llmusage;
 
-import io.github.executorguard.samples.llmusage.StandInModel.Completion;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.util.UUID;
+import io.github.executorguard.samples.llmusage.Chat.Answer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.server.ResponseStatusException;
 
-/** Answers a prompt at once, and leaves storing its usage to the pool. */
+/** Takes a prompt, and the account to charge for it if there is one. */
 @RestController
 class ChatController {
   static final int LONGEST_PROMPT = 8_000;
 
-  record Question(@Nullable String prompt) {}
+  private static final Pattern ACCOUNT = Pattern.compile("[\\w-]{1,64}");
 
-  record Answer(String text, UsageEvent usage) {}
+  record Question(@Nullable String prompt, @Nullable String account) {}
 
-  private final StandInModel model;
-  private final UsageRecorder recorder;
+  private final Chat chat;
 
-  ChatController(StandInModel model, UsageRecorder recorder) {
-    this.model = model;
-    this.recorder = recorder;
+  ChatController(Chat chat) {
+    this.chat = chat;
   }
 
   @PostMapping("/chat")
   Answer chat(@RequestBody Question question) {
     String prompt = question.prompt();
     if (prompt == null || prompt.isBlank() || prompt.length() > LONGEST_PROMPT) {
-      throw new ResponseStatusException(
-          HttpStatus.BAD_REQUEST, "Send a prompt of 1 to " + LONGEST_PROMPT + " characters.");
+      throw new BadRequest("Send a prompt of 1 to " + LONGEST_PROMPT + " characters.");
     }
-    Completion completion = model.complete(prompt);
-    UsageEvent usage =
-        new UsageEvent(
-            UUID.randomUUID(),
-            StandInModel.NAME,
-            completion.promptTokens(),
-            completion.completionTokens(),
-            OffsetDateTime.now(ZoneOffset.UTC));
-    recorder.record(usage);
-    return new Answer(completion.text(), usage);
+    String account = question.account();
+    if (account != null && !ACCOUNT.matcher(account).matches()) {
+      throw new BadRequest("An account is 1 to 64 of a-z, A-Z, 0-9, dash and underscore.");
+    }
+    return chat.answer(prompt, account);
   }
 }

@@ -3,7 +3,6 @@ package io.github.executorguard.samples.llmusage;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolProfile.Rejection;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -12,7 +11,8 @@ import org.springframework.stereotype.Component;
 
 /**
  * Fills the real pool with tasks that do not finish, and prints what its meters read on the way. It
- * plays before the server starts, so no request meets the full pool. The tasks store nothing.
+ * plays before the server starts, so no request meets the full pool. The tasks store nothing, but
+ * once released they take as long as an insert: the pool learns its usual run time from them.
  */
 @Component
 @ConditionalOnBooleanProperty(name = "sample.demo", matchIfMissing = true)
@@ -21,9 +21,11 @@ class FillingDemo implements SmartLifecycle {
 
   private final GuardedExecutor pool;
   private final MeterRegistry meters;
+  private final DatabaseDelay delay;
   private volatile boolean played;
 
-  FillingDemo(GuardedExecutor usageExecutor, MeterRegistry meters) {
+  FillingDemo(GuardedExecutor usageExecutor, MeterRegistry meters, DatabaseDelay delay) {
+    this.delay = delay;
     this.pool = usageExecutor;
     this.meters = meters;
   }
@@ -41,7 +43,7 @@ class FillingDemo implements SmartLifecycle {
     } finally {
       release.complete(null);
     }
-    if (!pool.awaitIdle(Duration.ofSeconds(30))) {
+    if (!pool.awaitIdle(delay.get().multipliedBy(pool.snapshot().submitted()).plusSeconds(30))) {
       throw new IllegalStateException("The demo's tasks did not finish. " + pool);
     }
   }
@@ -55,7 +57,11 @@ class FillingDemo implements SmartLifecycle {
     int submitted = 0;
     for (int step : STEPS) {
       for (; submitted < step; submitted++) {
-        pool.execute(release::join);
+        pool.execute(
+            () -> {
+              release.join();
+              delay.roundTrip();
+            });
       }
       table.append(
           "%7.0f %8.0f %7.0f %8.0f%n"

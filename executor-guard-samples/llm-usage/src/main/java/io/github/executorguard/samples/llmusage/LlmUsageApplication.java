@@ -3,7 +3,7 @@ package io.github.executorguard.samples.llmusage;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 
-/** The pool is declared in {@code application.yml}, and nowhere in the code. */
+/** The pools are declared in {@code application.yml}, and nowhere in the code. */
 @SpringBootApplication(proxyBeanMethods = false)
 public class LlmUsageApplication {
   public static void main(String[] args) {

@@ -1,5 +1,6 @@
 package io.github.executorguard.samples.llmusage;
 
+import java.util.List;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.stereotype.Service;
 
@@ -14,6 +15,6 @@ class UsageRecorder {
 
   @Async("usageExecutor")
   void record(UsageEvent event) {
-    repository.insert(event);
+    repository.insert(List.of(event));
   }
 }

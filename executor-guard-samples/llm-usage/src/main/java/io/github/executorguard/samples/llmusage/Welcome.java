@@ -13,9 +13,11 @@ class Welcome {
     System.out.println(
         """
 
-        Serving. The model is a local stand-in. Try:
+        Serving. The model is a local stand-in. Open URL/ to watch the pool, or try:
           curl URL/chat -H 'Content-Type: application/json' -d '{"prompt": "Hello there"}'
-          curl URL/usage
+          curl URL/chat -H 'Content-Type: application/json' -d '{"prompt": "Hi", "account": "acme"}'
+          curl URL/usage URL/billing
+          curl URL/actuator/executorguard/usageExecutor
           curl URL/actuator/metrics/llm.usage.async.dropped
           curl URL/actuator/prometheus
         """

@@ -1,13 +1,12 @@
 package io.github.executorguard.samples.llmusage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
 
-import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.Outcome;
-import io.github.executorguard.samples.llmusage.ChatController.Answer;
-import io.github.executorguard.samples.llmusage.UsageRepository.Totals;
+import java.nio.file.Path;
 import java.sql.Connection;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,35 +14,26 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.http.MediaType;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.web.client.RestClient;
+import org.springframework.web.client.HttpClientErrorException;
+import tools.jackson.databind.JsonNode;
 
 @ExtendWith(OutputCaptureExtension.class)
 class LlmUsageApplicationTests {
-  private ConfigurableApplicationContext context;
-  private GuardedExecutor pool;
-  private RestClient http;
+  @TempDir Path data;
+  private Sample sample;
+  private Client http;
 
-  private void start(String... properties) {
-    context =
-        new SpringApplicationBuilder(LlmUsageApplication.class)
-            .properties("server.port=0")
-            .properties(properties)
-            .run();
-    pool = context.getBean("usageExecutor", GuardedExecutor.class);
-    http =
-        RestClient.create(
-            "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port"));
+  private void start(String... settings) {
+    sample = new Sample(data, settings);
+    http = sample.http;
   }
 
   @AfterEach
   void close() {
-    context.close();
+    sample.close();
   }
 
   @Test
@@ -53,28 +43,37 @@ class LlmUsageApplicationTests {
     assertThat(output.getOut().lines().map(line -> line.strip().replaceAll(" +", " ")))
         .containsSequence(
             "tasks threads queued dropped", "2 2 0 0", "102 2 100 0", "105 5 100 0", "106 5 100 1");
-    assertThat(get("/actuator/metrics/llm.usage.async.dropped")).contains("\"value\":1.0");
-    assertThat(get("/actuator/prometheus"))
+    assertThat(http.text("/actuator/metrics/llm.usage.async.dropped")).contains("\"value\":1.0");
+    assertThat(http.text("/actuator/prometheus"))
         .contains("llm_usage_async_dropped_total{name=\"usageExecutor\"} 1.0");
-    assertThat(totals()).isEqualTo(new Totals(0, 0, 0));
+    assertThat(sample.rowsOnceIdle()).isZero();
+    assertThat(http.get("/actuator/executorguard").findValues("findings"))
+        .hasSize(2)
+        .allMatch(JsonNode::isEmpty);
   }
 
   @Test
-  void storesAChatRefusesABadPromptAndCountsAFailedInsert() {
+  void storesAChatRefusesBadInputAndCountsAFailedInsert() {
     start("sample.demo=false");
 
-    Answer answer = chat("one two three").retrieve().body(Answer.class);
-    assertThat(answer.text()).contains("stand-in");
-    for (String bad : List.of(" ", "x".repeat(ChatController.LONGEST_PROMPT + 1))) {
-      int status = chat(bad).exchange((request, response) -> response.getStatusCode().value());
-      assertThat(status).isEqualTo(400);
-    }
-    assertThat(totals()).isEqualTo(new Totals(1, 3, answer.usage().completionTokens()));
+    JsonNode answer = http.post("/chat", Map.of("prompt", "one two three"));
+    assertThat(answer.get("text").asString()).contains("stand-in");
+    assertRefused("/chat", Map.of("prompt", " "), "prompt");
+    assertRefused("/chat", Map.of("prompt", "x".repeat(ChatController.LONGEST_PROMPT + 1)), "8000");
+    assertRefused("/chat", Map.of("prompt", "hi", "account", "a\0b"), "account");
+    assertRefused("/traffic", Map.of("chats", 5_001, "seconds", 1), "chats from 0 to 5000");
+    assertRefused("/traffic", Map.of("chats", 1), "seconds");
+    assertRefused("/controls", Map.of("batching", true, "databaseDelayMillis", -1), "Millis");
+    assertThat(http.get("/controls").get("batching").asBoolean()).isFalse();
+    assertThat(sample.rowsOnceIdle()).isEqualTo(1);
+    assertThat(http.get("/usage").get("promptTokens").asInt()).isEqualTo(3);
+    assertThat(http.get("/usage").get("completionTokens"))
+        .isEqualTo(answer.at("/usage/completionTokens"));
 
-    context.getBean(JdbcClient.class).sql("drop table llm_usage").update();
-    chat("lost").retrieve().toBodilessEntity();
-    assertThat(pool.awaitIdle(Duration.ofSeconds(30))).isTrue();
-    assertThat(pool.snapshot().count(Outcome.FAILED)).isEqualTo(1);
+    sample.jdbc.sql("drop table llm_usage").update();
+    http.post("/chat", Map.of("prompt", "lost"));
+    sample.awaitIdle();
+    assertThat(sample.pool.snapshot().count(Outcome.FAILED)).isEqualTo(1);
   }
 
   @Test
@@ -83,32 +82,52 @@ class LlmUsageApplicationTests {
 
     List<Connection> held = new ArrayList<>();
     for (int i = 0; i < 10; i++) {
-      held.add(context.getBean(DataSource.class).getConnection());
+      held.add(sample.context.getBean(DataSource.class).getConnection());
     }
     for (int i = 0; i < 110; i++) {
-      chat("hello").retrieve().toBodilessEntity();
+      http.post("/chat", Map.of("prompt", "hello"));
     }
     for (Connection connection : held) {
       connection.close();
     }
 
-    assertThat(totals().requests()).isEqualTo(105);
-    assertThat(get("/actuator/metrics/llm.usage.async.dropped")).contains("\"value\":5.0");
+    assertThat(sample.rowsOnceIdle()).isEqualTo(105);
+    assertThat(http.text("/actuator/metrics/llm.usage.async.dropped")).contains("\"value\":5.0");
   }
 
-  private RestClient.RequestBodySpec chat(String prompt) {
-    return http.post()
-        .uri("/chat")
-        .contentType(MediaType.APPLICATION_JSON)
-        .body(Map.of("prompt", prompt));
+  @Test
+  void chargesEveryChatOfABurstThatLosesUsage() {
+    start("sample.demo=false", "sample.database-delay=0ms");
+
+    sample.pool.stop();
+    http.post("/traffic", Map.of("chats", 300, "seconds", 0, "billed", true));
+    sample.pool.start();
+    http.post("/chat", Map.of("prompt", "Nobody pays for this one."));
+
+    await().atMost(Sample.PATIENCE).until(() -> http.count("billingExecutor", "completed") == 300);
+    assertThat(http.get("/billing").get("charges").asLong()).isEqualTo(300);
+    assertThat(sample.rowsOnceIdle()).isLessThan(110);
   }
 
-  private Totals totals() {
-    assertThat(pool.awaitIdle(Duration.ofSeconds(30))).isTrue();
-    return http.get().uri("/usage").retrieve().body(Totals.class);
+  /** A timeout interrupts a worker wherever it is, and H2's plain files do not survive that. */
+  @Test
+  void keepsItsDatabaseOpenWhenAWriterIsInterrupted() throws Exception {
+    start("sample.demo=false");
+
+    try (Connection connection = sample.context.getBean(DataSource.class).getConnection()) {
+      Thread.currentThread().interrupt();
+      connection.createStatement().execute("create table written (id int)");
+    } finally {
+      Thread.interrupted();
+    }
+
+    http.post("/chat", Map.of("prompt", "hello"));
+    assertThat(sample.rowsOnceIdle()).isEqualTo(1);
   }
 
-  private String get(String path) {
-    return http.get().uri(path).retrieve().body(String.class);
+  private void assertRefused(String path, Map<String, ?> body, String cause) {
+    assertThatExceptionOfType(HttpClientErrorException.BadRequest.class)
+        .isThrownBy(() -> http.post(path, body))
+        .withMessageContaining(cause);
   }
 }
