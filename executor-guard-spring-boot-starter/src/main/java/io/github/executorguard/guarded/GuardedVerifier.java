@@ -77,7 +77,7 @@ final class GuardedVerifier
 
   private static Map<Method, Guarded> scan(Class<?> type) {
     Map<Method, Guarded> found = new LinkedHashMap<>();
-    if (GuardedMethods.isCandidate(type)) {
+    if (GuardedMethods.isCandidate(type) && isLinkable(type)) {
       for (Method method :
           ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
         Guarded guarded = GuardedMethods.find(method, type);
@@ -87,6 +87,16 @@ final class GuardedVerifier
       }
     }
     return found;
+  }
+
+  /** A lazy bean's class may mention one that is absent, and harms nobody while it is unused. */
+  private static boolean isLinkable(Class<?> type) {
+    try {
+      ReflectionUtils.getAllDeclaredMethods(type);
+      return true;
+    } catch (IllegalStateException e) {
+      return false;
+    }
   }
 
   /** An interface proxy would hide a controller from Spring MVC, and the class's own methods. */

@@ -151,6 +151,11 @@ class RequestContextTests {
       return out -> out.write(request.getHeader("X-Owner").getBytes(UTF_8));
     }
 
+    @RequestMapping("/forward")
+    void forward(HttpServletRequest request, HttpServletResponse response) throws Exception {
+      request.getRequestDispatcher("/bob-only").forward(request, response);
+    }
+
     @RequestMapping("/visits")
     int visits() {
       return visits.next();
@@ -234,6 +239,11 @@ class RequestContextTests {
   void methodSecurityJudgesTheCaller() throws Exception {
     assertThat(server.send(server.request("bob", "/bob-only")).body()).isEqualTo("welcome");
     assertThat(server.get("/bob-only").statusCode()).isEqualTo(403);
+  }
+
+  @Test
+  void aTaskCanForward() throws Exception {
+    assertThat(server.send(server.request("bob", "/forward")).body()).isEqualTo("welcome");
   }
 
   @Test
