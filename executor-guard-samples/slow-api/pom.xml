@@ -12,4 +12,24 @@
   <artifactId>slow-api</artifactId>
   <name>slow-api</name>
   <description>Shows a slow API beside a fast one, on four kinds of pool.</description>
+
+  <properties>
+    <sample.main>io.github.executorguard.samples.slowapi.SlowApi</sample.main>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.executorguard</groupId>
+      <artifactId>executor-guard-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-web</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-bulkhead</artifactId>
+      <version>2.4.0</version>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,5 @@
+/** Shows a slow API beside a fast one, on four kinds of pool. */
+@NullMarked
+package io.github.executorguard.samples.slowapi;
+
+import org.jspecify.annotations.NullMarked;
