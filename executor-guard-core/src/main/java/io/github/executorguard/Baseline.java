@@ -9,6 +9,9 @@ record Baseline(
     double weight, double meanNanos, double meanSquareNanos, double errorShare, double batchSize) {
   static final Baseline NONE = new Baseline(0, 0, 0, 0, 1);
 
+  /** A share of errors that is never usual. */
+  private static final double MOSTLY_FAILING = 0.5;
+
   private static final double KEPT_EACH_SECOND = 1 - 1.0 / 600;
   private static final double SOONEST_STALL_NANOS = 10e9;
   private static final int FEWEST_TASKS = 5;
@@ -49,6 +52,10 @@ record Baseline(
     return weight >= FEWEST_TASKS;
   }
 
+  boolean mostlyFails() {
+    return errorShare >= MOSTLY_FAILING;
+  }
+
   /** Returns a run time that few tasks pass; 0 if none has ever ended. */
   double longRunNanos() {
     return meanNanos + 2 * deviation();
@@ -56,15 +63,22 @@ record Baseline(
 
   /** Whether the mean run time has doubled, by more than chance or larger batches explain. */
   boolean isSlower(Span span) {
-    double mean = span.runs.meanNanos() / Math.max(1, span.batchSize() / batchSize);
-    double chance = 4 * deviation() / Math.sqrt((double) Math.max(1, span.ran()));
-    return isEstablished()
-        && mean - meanNanos >= Math.max(meanNanos, Math.max(chance, LEAST_RISE_NANOS));
+    return isSlowerBy(1, span);
   }
 
-  /** Whether the share of errors is ten points above twice the usual. */
+  /** As {@link #isSlower}, for a rise by this share of the usual mean. */
+  boolean isSlowerBy(double share, Span span) {
+    double mean = span.runs.meanNanos() / Math.max(1, span.batchSize() / batchSize);
+    double chance =
+        4 * deviation() * Math.sqrt(1 / weight + 1.0 / (double) Math.max(1, span.ran()));
+    return isEstablished()
+        && mean - meanNanos >= Math.max(share * meanNanos, Math.max(chance, LEAST_RISE_NANOS));
+  }
+
+  /** Whether half the tasks fail, or the share of errors is ten points above twice the usual. */
   boolean failsMore(Span span) {
-    return isEstablished() && errorShareOf(span) >= 2 * errorShare + 0.1;
+    double share = errorShareOf(span);
+    return share >= MOSTLY_FAILING || (isEstablished() && share >= 2 * errorShare + 0.1);
   }
 
   /** A task can fail or time out without its run having ended, hence the bound. */

@@ -5,12 +5,19 @@ package io.github.executorguard;
  *
  * <p>Seconds that depart from the usual are set aside until it is clear what they were. A few are
  * the tasks' natural spread, and are learnt. A longer run of them is an outage, and is forgotten,
- * so that it cannot become its own yardstick. After ten minutes they are the new usual.
+ * so that it cannot become its own yardstick. After ten minutes they are the new usual, unless most
+ * tasks failed: a failure is often quick, and would make the recovery look slow.
+ *
+ * <p>In a pool's first seconds only its quick tasks have ended. When one of its first tasks turns
+ * out to be long, that second is a fairer sample than all before it, and replaces them.
  */
 final class BaselineLearner {
   private static final int LONGEST_BLIP_SECONDS = 3;
   private static final long LONGEST_OUTAGE = 600 * Window.SLICE;
+  private static final long LONGEST_WARM_UP = 120 * Window.SLICE;
 
+  private boolean begun;
+  private long firstSecondEnd;
   private Baseline usual = Baseline.NONE;
   private Baseline setAside = Baseline.NONE;
   private int secondsSetAside;
@@ -21,25 +28,44 @@ final class BaselineLearner {
     return usual;
   }
 
-  void learn(Span second, long now) {
+  /** Learns from the second that ended at this time. */
+  void learn(Span second, long end) {
+    if (!begun && second.submitted() > 0) {
+      begun = true;
+      firstSecondEnd = end;
+    }
     if (second.ran() == 0 || second.runsWereCutShort()) {
       return;
     }
+    long longest = second.runs.quantileNanos(1);
     boolean endedHang =
-        usual.isEstablished()
-            && (double) second.runs.quantileNanos(1) > Baseline.stallNanos(usual.longRunNanos());
-    if (!endedHang && !usual.isSlower(second) && !usual.failsMore(second)) {
-      boolean blip = secondsSetAside <= LONGEST_BLIP_SECONDS && !hung;
+        usual.isEstablished() && (double) longest > Baseline.stallNanos(usual.longRunNanos());
+    boolean slower = endedHang || usual.isSlower(second);
+    boolean failing = usual.failsMore(second);
+    if (!slower && !failing) {
+      boolean blip = usual.isEstablished() && secondsSetAside <= LONGEST_BLIP_SECONDS && !hung;
       settleOn((blip ? usual.plus(setAside) : usual).plus(Baseline.of(second)));
-      return;
+    } else if (!failing && isAmongTheFirstTasks(longest, end)) {
+      settleOn(Baseline.of(second));
+    } else {
+      setAside(Baseline.of(second), end);
+      hung |= endedHang;
     }
+  }
+
+  /** The histogram may make a run an eighth too short. */
+  private boolean isAmongTheFirstTasks(long runNanos, long end) {
+    long age = end - firstSecondEnd;
+    return age <= LONGEST_WARM_UP && runNanos + runNanos / 8 >= age;
+  }
+
+  private void setAside(Baseline second, long end) {
     if (secondsSetAside++ == 0) {
-      setAsideSince = now;
+      setAsideSince = end;
     }
-    hung |= endedHang;
-    setAside = setAside.plus(Baseline.of(second));
-    if (now - setAsideSince >= LONGEST_OUTAGE) {
-      settleOn(setAside);
+    setAside = setAside.plus(second);
+    if (end - setAsideSince >= LONGEST_OUTAGE) {
+      settleOn(setAside.mostlyFails() ? usual : setAside);
     }
   }
 

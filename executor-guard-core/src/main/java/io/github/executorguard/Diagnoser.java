@@ -1,13 +1,13 @@
 package io.github.executorguard;
 
-import static io.github.executorguard.text.Figures.number;
-import static io.github.executorguard.text.Figures.time;
+import static io.github.executorguard.Figures.count;
+import static io.github.executorguard.Figures.number;
+import static io.github.executorguard.Figures.time;
 
 import io.github.executorguard.Diagnosis.State;
 import io.github.executorguard.PoolProfile.Workload;
 import io.github.executorguard.Window.Slice;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -51,6 +51,7 @@ final class Diagnoser {
     return stalled()
         .or(this::failing)
         .or(this::slow)
+        .or(this::heldThreads)
         .or(this::overflowing)
         .or(this::standingQueue)
         .or(this::burst)
@@ -81,25 +82,28 @@ final class Diagnoser {
   }
 
   private Optional<Diagnosis> failing() {
-    double share = Baseline.errorShareOf(latestRuns);
-    if (latestRuns.errors() < FEWEST_RUNS || (share < 0.5 && !usual.failsMore(latestRuns))) {
+    if (latestRuns.errors() < FEWEST_RUNS || !usual.failsMore(latestRuns)) {
       return Optional.empty();
     }
     return found(
         State.FAILING_DOWNSTREAM,
-        "Failing downstream: %s%% of the tasks of the last %s s threw or ran out of time, against"
-            + " a usual %s%%, and more threads would not mend that",
-        Math.round(100 * share),
+        "Failing downstream: %s%% of the tasks of the last %s s threw or ran out of time%s, and"
+            + " more threads would not mend that",
+        Math.round(100 * Baseline.errorShareOf(latestRuns)),
         Math.round(latestRuns.seconds()),
-        Math.round(100 * usual.errorShare()));
+        usual.isEstablished()
+            ? ", against a usual " + Math.round(100 * usual.errorShare()) + "%"
+            : "");
   }
 
   private Optional<Diagnosis> slow() {
     String runTime;
-    if (usual.isSlower(latestRuns) && severalRunsWereSlow()) {
-      runTime = time(latestRuns.runs.meanNanos());
+    if ((usual.isSlower(latestRuns) && severalRunsWereSlow()) || overflowedBySlowness(trend)) {
+      runTime = runTimeOf(latestRuns);
     } else if (usual.weight() > 0 && isStuckFor(Math.max(2, 3 * longRunSeconds()))) {
       runTime = "over " + stillSeconds + " s";
+    } else if (overflowedBySlowness(recent)) {
+      runTime = runTimeOf(recent) + " in the last " + Math.round(recent.seconds()) + " s";
     } else {
       return Optional.empty();
     }
@@ -109,6 +113,40 @@ final class Diagnoser {
             + " queue",
         time(usual.meanNanos()),
         runTime);
+  }
+
+  private static String runTimeOf(Span span) {
+    return (span.runsWereCutShort() ? "over " : "") + time(span.runs.meanNanos());
+  }
+
+  /**
+   * Whether the pool overflowed under an even load that it carries at the usual run time. Then a
+   * small rise is the cause, and a timeout that cuts the runs short may hide a large one.
+   */
+  private boolean overflowedBySlowness(Span span) {
+    double peakRate = (double) span.peakArrivals();
+    return span.overflowed()
+        && usual.isSlowerBy(0.25, span)
+        && peakRate <= 2 * span.perSecond(span.submitted())
+        && peakRate * usual.meanNanos() / usual.batchSize() / 1e9 <= span.peak(Slice::peakActive);
+  }
+
+  /** A hung task never shows in the run time, but its thread is missing from the work done. */
+  private Optional<Diagnosis> heldThreads() {
+    int busy = trend.least(Slice::peakActive);
+    double held = busy - trend.threadsAccountedFor();
+    if (!usual.isEstablished()
+        || !trend.queueStood()
+        || trend.seconds() < 4 * longRunSeconds()
+        || held < Math.max(0.9, 0.45 * busy)) {
+      return Optional.empty();
+    }
+    return found(
+        State.SLOW_DOWNSTREAM,
+        "Slow downstream: tasks that do not end hold about %s, though few tasks take over %s, and"
+            + " more threads would be held too",
+        count(Math.round(held), "thread"),
+        time(longRunSeconds() * 1e9));
   }
 
   /** One straggler can double a mean. */
@@ -148,20 +186,27 @@ final class Diagnoser {
           State.ABSORBING_BURST,
           "Absorbing a burst: the queue rose to %s and will have drained in about %s",
           minute.peak(Slice::peakQueued),
-          time(gauges.queued() / trend.perSecond(-growth) * 1e9));
+          timeToDrain(growth));
     }
     return found(
         State.BACKLOGGED,
         "Backlogged: the queue stands, though arrivals are at %s a second against a peak of %s,"
-            + " and %s a second finish",
+            + " and %s a second finish%s",
         number(trend.perSecond(trend.submitted())),
-        Arrays.stream(minute.arrivals()).max().orElseThrow(),
-        number(trend.perSecond(trend.ran())));
+        minute.peakArrivals(),
+        number(trend.perSecond(trend.ran())),
+        growth < 0 ? ", which drains it in about " + timeToDrain(growth) : "");
+  }
+
+  private String timeToDrain(long growth) {
+    return time(gauges.queued() / trend.perSecond(-growth) * 1e9);
   }
 
   private Optional<Diagnosis> burst() {
     int peak = recent.peak(Slice::peakQueued);
-    if (peak < Math.max(LEAST_BURST, gauges.threads()) && peak <= profile.queueCapacity() / 2) {
+    // A batcher's next batch gathers in the queue, at any steady load.
+    double ordinary = gauges.threads() * (2 * recent.busiestSecond().batchSize() - 1);
+    if (peak < Math.max(LEAST_BURST, ordinary) && peak <= profile.queueCapacity() / 2) {
       return Optional.empty();
     }
     return found(
@@ -205,8 +250,9 @@ final class Diagnoser {
   }
 
   private static String flow(Span span) {
+    long finished = span.count(Fate.COMPLETED) + span.count(Fate.FAILED);
     return "%s tasks a second arrived and %s finished"
-        .formatted(number(span.perSecond(span.submitted())), number(span.perSecond(span.ran())));
+        .formatted(number(span.perSecond(span.submitted())), number(span.perSecond(finished)));
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // the annotation's jar is not there at run time
@@ -218,12 +264,12 @@ final class Diagnoser {
     String losses = recent.describeLosses();
     return new Diagnosis(
         state,
-        "%s; %s of %s threads are busy and %s tasks are queued%s."
+        "%s; %s of %s threads are busy and %s queued%s."
             .formatted(
                 sentence,
                 gauges.active(),
                 gauges.threads(),
-                gauges.queued(),
+                gauges.queued() == 1 ? "1 task is" : gauges.queued() + " tasks are",
                 losses.isEmpty() ? "" : "; lately " + losses));
   }
 }

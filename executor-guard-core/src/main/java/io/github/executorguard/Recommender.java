@@ -1,7 +1,8 @@
 package io.github.executorguard;
 
-import static io.github.executorguard.text.Figures.number;
-import static io.github.executorguard.text.Figures.time;
+import static io.github.executorguard.Figures.count;
+import static io.github.executorguard.Figures.number;
+import static io.github.executorguard.Figures.time;
 
 import io.github.executorguard.Diagnosis.State;
 import io.github.executorguard.PoolProfile.Rejection;
@@ -20,7 +21,7 @@ final class Recommender {
 
   private final PoolProfile profile;
   private final Span minute;
-  private final Span latestRuns;
+  private final Span sample;
   private final long[] arrivals;
   private final double meanNanos;
   private final double p95Nanos;
@@ -29,10 +30,14 @@ final class Recommender {
     this.profile = profile;
     this.minute = minute;
     this.arrivals = minute.arrivals();
-    this.latestRuns = minute.last(Diagnoser.TREND_SECONDS, 10 * FEWEST_RUNS);
-    double floor = latestRuns.runsWereCutShort() ? minute.latest().usual().meanNanos() : 0;
-    this.meanNanos = Math.max(floor, latestRuns.runs.meanNanos());
-    this.p95Nanos = Math.max(meanNanos, (double) latestRuns.runs.quantileNanos(0.95));
+    // Batches grow with the load, so only those of the busiest time say what that load takes.
+    this.sample =
+        minute.batchSize() > 1
+            ? minute.busiestSecond()
+            : minute.last(Diagnoser.TREND_SECONDS, 10 * FEWEST_RUNS);
+    double floor = sample.runsWereCutShort() ? minute.latest().usual().meanNanos() : 0;
+    this.meanNanos = Math.max(floor, sample.runs.meanNanos());
+    this.p95Nanos = Math.max(meanNanos, (double) sample.runs.quantileNanos(0.95));
   }
 
   Recommendation recommend(State state) {
@@ -43,24 +48,35 @@ final class Recommender {
     if (minute.ran() < FEWEST_RUNS || minute.seconds() < FEWEST_SECONDS) {
       return new Recommendation(
           null,
-          "Too little data: %s tasks ran in the last %s s, and it takes %s tasks and %s s."
-              .formatted(minute.ran(), (int) minute.seconds(), FEWEST_RUNS, FEWEST_SECONDS));
+          "Too little data: %s ran in the last %s s, and it takes %s tasks and %s s."
+              .formatted(
+                  count(minute.ran(), "task"),
+                  (int) minute.seconds(),
+                  FEWEST_RUNS,
+                  FEWEST_SECONDS));
     }
     double rate = busiestRate();
     int core = threadsFor(rate, meanNanos);
     int max = threadsFor(rate, p95Nanos);
     String arithmetic =
         ("Up to %s tasks a second were offered, and they ran for %s (p95 %s)%s. With a quarter to"
-                + " spare that takes %s threads (%s at p95).")
-            .formatted(number(rate), time(meanNanos), time(p95Nanos), batches(), core, max);
+                + " spare that takes %s (%s at p95).")
+            .formatted(
+                number(rate),
+                time(meanNanos),
+                time(p95Nanos),
+                batches(),
+                count(core, "thread"),
+                max);
     Sizes current = new Sizes(profile.coreSize(), profile.maxSize(), profile.queueCapacity());
     Sizes sizes = minute.overflowed() || state != State.HEALTHY ? grown(core, max) : current;
     String advice =
         sizes.equals(current)
-            ? "The sizes in force carry this."
+            ? "The sizes in force carry this%s."
+                .formatted(core > profile.maxSize() ? ", with little to spare" : "")
             : "Set core-size %s, max-size %s and queue-capacity %s, if what the tasks call can take it."
                 .formatted(sizes.coreSize(), sizes.maxSize(), sizes.queueCapacity());
-    return new Recommendation(sizes, arithmetic + " " + advice + caveats());
+    return new Recommendation(sizes, arithmetic + " " + advice + caveats(max));
   }
 
   private Sizes grown(int coreForRate, int maxForRate) {
@@ -121,25 +137,39 @@ final class Recommender {
   }
 
   private int threadsFor(double rate, double runNanos) {
-    return (int) Math.max(1, Math.ceil(HEADROOM * rate * runNanos / latestRuns.batchSize() / 1e9));
+    return (int) Math.max(1, Math.ceil(HEADROOM * rate * runNanos / sample.batchSize() / 1e9));
   }
 
   private double threadNanosPerTask() {
-    return meanNanos / latestRuns.batchSize();
+    return meanNanos / sample.batchSize();
   }
 
   private String batches() {
-    return latestRuns.batchSize() > 1 ? " in batches of " + number(latestRuns.batchSize()) : "";
+    return sample.batchSize() > 1 ? " in batches of " + number(sample.batchSize()) : "";
   }
 
-  private String caveats() {
+  /** Names what sizes alone will not mend. */
+  private String caveats(int threads) {
+    StringBuilder caveats = new StringBuilder();
     if (minute.count(Fate.REJECTED_CALLER_LIMIT) > 0) {
-      return " Callers were refused by max-held-callers, which no size lifts.";
+      caveats.append(
+          " But max-held-callers refused callers, and no size lifts it: this load needs %s or more."
+              .formatted(threads));
+    }
+    if (minute.count(Fate.DEADLOCKED) > 0) {
+      caveats.append(" But tasks waited for this pool's own tasks: move those to a second pool.");
+    }
+    Duration declared = profile.workload().latency();
+    if (declared != null && meanNanos > 2.0 * (double) declared.toNanos()) {
+      caveats.append(
+          " The declared workload.latency is only %s, so look first at what the tasks call."
+              .formatted(time(declared)));
     }
     boolean holdsCallers =
         profile.rejection() == Rejection.BLOCK || profile.rejection() == Rejection.CALLER_RUNS;
-    return holdsCallers && minute.foundFull() > 0
-        ? " The pool slowed its callers, so the true demand may be higher."
-        : "";
+    if (holdsCallers && minute.foundFull() > 0) {
+      caveats.append(" The pool slowed its callers, so the true demand may be higher.");
+    }
+    return caveats.toString();
   }
 }

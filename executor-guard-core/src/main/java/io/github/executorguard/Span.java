@@ -2,13 +2,15 @@ package io.github.executorguard;
 
 import io.github.executorguard.Window.Slice;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /** Consecutive seconds of a {@link Window}, added up. Immutable. */
 final class Span {
-  final List<Slice> slices;
+  private final List<Slice> slices;
   final Histogram waits = new Histogram();
   final Histogram runs = new Histogram();
 
@@ -60,6 +62,16 @@ final class Span {
     return Arrays.stream(arrivals()).sum();
   }
 
+  long peakArrivals() {
+    return Arrays.stream(arrivals()).max().orElseThrow();
+  }
+
+  /** Returns the second in which the most tasks ended. */
+  Span busiestSecond() {
+    return new Span(
+        List.of(Collections.max(slices, Comparator.comparingLong(slice -> slice.runs().count()))));
+  }
+
   long foundFull() {
     return slices.stream().mapToLong(slice -> slice.counts().saturated()).sum();
   }
@@ -80,6 +92,11 @@ final class Span {
   double batchSize() {
     long joined = slices.stream().mapToLong(Slice::joined).sum();
     return joined == 0 ? 1 : (double) ran() / (double) (ran() - joined);
+  }
+
+  /** Returns how many threads the runs that ended kept busy on average. */
+  double threadsAccountedFor() {
+    return perSecond(ran()) / batchSize() * runs.meanNanos() / 1e9;
   }
 
   /** Returns the tasks that threw, and those that timed out if the time went on running. */
@@ -113,8 +130,12 @@ final class Span {
     return slices.stream().mapToInt(gauge).max().orElseThrow();
   }
 
+  int least(ToIntFunction<Slice> gauge) {
+    return slices.stream().mapToInt(gauge).min().orElseThrow();
+  }
+
   boolean queueStood() {
-    return slices.stream().allMatch(slice -> slice.leastQueued() > 0);
+    return least(Slice::leastQueued) > 0;
   }
 
   /** Spells out the losses; empty if there were none. */

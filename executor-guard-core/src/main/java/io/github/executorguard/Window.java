@@ -124,8 +124,8 @@ final class Window {
 
   private void turn(long now) {
     long seconds = (now - start) / SLICE;
-    start += seconds * SLICE;
     close();
+    start += seconds * SLICE;
     if (seconds > 1) {
       // The rest were all alike, however many there were.
       Slice quiet = current(SLICE);
@@ -139,7 +139,7 @@ final class Window {
   private void close() {
     Slice ended = current(SLICE);
     keep(ended);
-    learner.learn(new Span(List.of(ended)), start);
+    learner.learn(new Span(List.of(ended)), start + SLICE);
     stillSeconds = ended.stillSeconds();
     before = ledger.counts();
     waits = new Histogram();

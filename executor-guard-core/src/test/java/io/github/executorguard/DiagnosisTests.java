@@ -14,6 +14,8 @@ import io.github.executorguard.PoolProfile.Workload;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DiagnosisTests {
   private static final long FOR_EVER = Duration.ofDays(1).toMillis();
@@ -93,6 +95,87 @@ class DiagnosisTests {
       assertThat(rig.report().recommendation().sizes()).isNull();
       rig.latency(50);
       rig.run(13, 10);
+      rig.assertState(HEALTHY);
+    }
+  }
+
+  @Test
+  void theLossesOfASlowDownstreamNeverCallForMoreThreads() {
+    try (LoadRig rig = new LoadRig(2, 2, 10)) {
+      rig.latency(20);
+      rig.run(5, 20);
+      rig.latency(800);
+      rig.run(6, 20);
+      rig.latency(20);
+      for (int second = 0; second < 14; second++) {
+        rig.run(1, 20);
+        assertThat(rig.report().diagnosis().state()).isNotEqualTo(SATURATED);
+      }
+      rig.assertState(HEALTHY);
+    }
+  }
+
+  @Test
+  void aTimeoutThatCutsRunsShortDoesNotHideASlowDownstream() {
+    try (LoadRig rig = new LoadRig(2, 2, 100, pool -> pool.timeout(Duration.ofSeconds(1)))) {
+      rig.latency(60);
+      rig.run(5, 20);
+      rig.latency(3000);
+      rig.run(15, 20);
+      rig.assertState(SLOW_DOWNSTREAM, "from a usual 60 ms to over 100 ms");
+    }
+  }
+
+  @Test
+  void aSmallRiseIsASlowDownstreamIfItAloneOverflowsThePool() {
+    try (LoadRig rig = new LoadRig(2, 2, 10)) {
+      rig.run(40, 18);
+      rig.latency(170);
+      rig.run(7, 18);
+      rig.assertState(SLOW_DOWNSTREAM, "to 170 ms");
+    }
+  }
+
+  @Test
+  void hungThreadsBesideAWorkingOneAreNotSaturation() {
+    try (LoadRig rig = new LoadRig(4, 4, 20)) {
+      rig.run(3, 25);
+      rig.latency(FOR_EVER);
+      rig.burst(3);
+      rig.run(1, 0);
+      rig.latency(100);
+      rig.run(12, 25);
+      rig.assertState(SLOW_DOWNSTREAM, "hold about 3 threads");
+    }
+  }
+
+  @Test
+  void theQuickTasksThatEndFirstAreNotTakenForTheUsual() {
+    Random random = new Random(5);
+    try (LoadRig rig = new LoadRig(100, 100, 100)) {
+      rig.latency(() -> random.nextBoolean() ? 20 : 6000);
+      rig.run(12, 20);
+      for (int second = 0; second < 10; second++) {
+        rig.run(1, 20);
+        rig.assertState(HEALTHY);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 15, 620})
+  void quickFailuresDoNotMakeTheRecoveryLookSlow(int seconds) {
+    try (LoadRig rig = new LoadRig(4, 4, 10)) {
+      rig.latency(10);
+      rig.failing(true);
+      for (int second = 0; second < seconds; second++) {
+        rig.burst(4);
+        rig.pass(Duration.ofMillis(10));
+        rig.pass(Duration.ofMillis(990));
+      }
+      rig.latency(100);
+      rig.failing(false);
+      rig.run(12, 10);
       rig.assertState(HEALTHY);
     }
   }

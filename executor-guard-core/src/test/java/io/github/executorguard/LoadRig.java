@@ -85,9 +85,14 @@ final class LoadRig implements AutoCloseable {
     }
   }
 
+  /** Moves the clock, and does nothing else. */
+  void elapse(Duration time) {
+    now.addAndGet(time.toNanos());
+  }
+
   /** Moves the clock in one jump, and ends the tasks that are then due. */
   void pass(Duration time) {
-    now.addAndGet(time.toNanos());
+    elapse(time);
     if (pool.profile().timeout() != null) {
       pool.engine.dispatcher.expire();
       settle();

@@ -1,13 +1,16 @@
 package io.github.executorguard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.executorguard.Diagnosis.State;
+import io.github.executorguard.PoolProfile.Workload;
 import io.github.executorguard.PoolReport.MethodUsage;
 import io.github.executorguard.Recommendation.Sizes;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RecommendationTests {
@@ -85,6 +88,55 @@ class RecommendationTests {
       Recommendation recommendation = rig.report().recommendation();
       assertThat(recommendation.sizes()).isEqualTo(new Sizes(8, 16, 100));
       assertThat(recommendation.summary()).contains("takes 2 threads", "in force carry this");
+    }
+  }
+
+  @Test
+  void saysWhenAHealthyPoolHasLittleToSpare() {
+    try (LoadRig rig = new LoadRig(2, 2, 100)) {
+      rig.run(5, 19);
+      assertThat(rig.report().recommendation().summary()).contains("with little to spare");
+    }
+  }
+
+  @Test
+  void doubtsARunTimeFarAboveTheDeclaredOne() {
+    Workload declared = new Workload(null, Duration.ofMillis(20), null, null);
+    try (LoadRig rig = new LoadRig(1, 1, 5, pool -> pool.workload(declared))) {
+      rig.run(5, 20);
+      assertThat(rig.report().recommendation().summary()).contains("latency is only 20 ms");
+    }
+  }
+
+  @Test
+  void namesACallerLimitThatNoSizeLifts() {
+    try (LoadRig rig = new LoadRig(4, 4, 5, pool -> pool.maxHeldCallers(0))) {
+      rig.run(5, 10);
+      assertThatExceptionOfType(PoolRejectedException.class)
+          .isThrownBy(() -> rig.pool.call("task", () -> 1));
+      assertThat(rig.report().recommendation().summary())
+          .contains("max-held-callers refused callers", "needs 2 or more");
+    }
+  }
+
+  @Test
+  void judgesABatcherByItsBatchesAtTheBusiestTime() {
+    try (LoadRig rig = new LoadRig(1, 1, 1000)) {
+      Batcher<Integer> batcher = rig.pool.batching(50, items -> rig.elapse(Duration.ofMillis(50)));
+      for (int batch = 0; batch < 100; batch++) {
+        rig.pool.stop();
+        IntStream.range(0, 20).forEach(batcher::add);
+        rig.pool.start();
+        assertThat(rig.pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
+        rig.elapse(Duration.ofMillis(50));
+      }
+      rig.assertState(State.HEALTHY);
+      for (int lone = 0; lone < 120; lone++) {
+        batcher.add(lone).join();
+        rig.elapse(Duration.ofMillis(50));
+      }
+      assertThat(rig.report().recommendation().summary())
+          .contains("in batches of 20", "takes 1 thread ");
     }
   }
 

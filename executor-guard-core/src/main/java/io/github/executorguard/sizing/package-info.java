@@ -1,4 +1,4 @@
-/** The arithmetic of pool sizes, and the checks that apply it to an application's settings. */
+/** The formulas of pool sizing, which depend on nothing else in the library. */
 @NullMarked
 package io.github.executorguard.sizing;
 

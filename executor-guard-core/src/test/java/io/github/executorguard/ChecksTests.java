@@ -1,17 +1,16 @@
-package io.github.executorguard.sizing;
+package io.github.executorguard;
 
-import static io.github.executorguard.sizing.SizingTests.pool;
+import static io.github.executorguard.SizingTests.pool;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.executorguard.PoolProfile;
+import io.github.executorguard.Checks.Limits;
+import io.github.executorguard.PoolPlan.Callers;
 import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.PoolProfile.Workload;
-import io.github.executorguard.sizing.Checks.Limits;
-import io.github.executorguard.sizing.PoolPlan.Callers;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -34,6 +33,8 @@ class ChecksTests {
     PoolProfile.Builder pool = pool(2, 20, Integer.MAX_VALUE);
     assertFinds(check(plain(pool)), "unreachable-max", "max-size 20", "threads-first");
     assertThat(check(plain(pool.growth(Growth.THREADS_FIRST)))).isEmpty();
+    assertFinds(check(plain(pool(2, 20, 1_000_000))), "unreachable-max", "queue of 1000000");
+    assertThat(check(plain(pool(2, 20, 100_000)))).isEmpty();
     assertThat(check(plain(pool(2, 2, Integer.MAX_VALUE)))).isEmpty();
     assertThat(check(plain(pool(0, 1, Integer.MAX_VALUE)))).isEmpty();
   }

@@ -1,12 +1,12 @@
-package io.github.executorguard.sizing;
+package io.github.executorguard;
 
-import static io.github.executorguard.text.Figures.number;
-import static io.github.executorguard.text.Figures.time;
+import static io.github.executorguard.Figures.number;
+import static io.github.executorguard.Figures.time;
 
-import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.PoolProfile.Workload;
+import io.github.executorguard.sizing.Sizing;
 import java.time.Duration;
 import java.util.OptionalInt;
 
@@ -16,8 +16,8 @@ import java.util.OptionalInt;
  * @param maxHeldCallers the limit in force, whether set or defaulted
  */
 public record PoolPlan(PoolProfile profile, Callers callers, OptionalInt maxHeldCallers) {
-  /** So many waiting tasks would take gigabytes: the heap fills before such a queue does. */
-  private static final int UNBOUNDED = 100_000_000;
+  /** Such a capacity is written to mean no limit: the service is long down when it is reached. */
+  private static final int UNBOUNDED = 1_000_000;
 
   /** Whether those who submit to a pool wait for the result, as {@code @Guarded} callers do. */
   public enum Callers {

@@ -1,4 +1,4 @@
-package io.github.executorguard.sizing;
+package io.github.executorguard;
 
 import java.util.List;
 

@@ -1,16 +1,13 @@
-package io.github.executorguard.sizing;
+package io.github.executorguard;
 
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.github.executorguard.GuardedExecutor;
-import io.github.executorguard.Outcome;
-import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.PoolProfile.Workload;
-import io.github.executorguard.PoolSnapshot;
+import io.github.executorguard.sizing.Sizing;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;

@@ -1,6 +1,5 @@
-package io.github.executorguard.sizing;
+package io.github.executorguard;
 
-import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.Growth;
 import java.util.Comparator;
 import java.util.Map;

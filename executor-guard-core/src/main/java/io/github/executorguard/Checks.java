@@ -1,12 +1,13 @@
-package io.github.executorguard.sizing;
+package io.github.executorguard;
 
-import static io.github.executorguard.text.Figures.number;
-import static io.github.executorguard.text.Figures.time;
+import static io.github.executorguard.Figures.count;
+import static io.github.executorguard.Figures.number;
+import static io.github.executorguard.Figures.time;
 import static java.util.Objects.requireNonNullElse;
 
-import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.executorguard.PoolProfile.Workload;
+import io.github.executorguard.sizing.Sizing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ public final class Checks {
    * @param webDrain how long the web server may drain before that
    * @param platformGrace how long the platform waits before it kills the process, if known
    * @param requestThreads the server's platform threads, if they are limited
-   * @param connections the size of the connection pool, if there is one
+   * @param connections the size of the connection pool, if it is known
    */
   public record Limits(
       Duration shutdownTimeout,
@@ -68,15 +69,15 @@ public final class Checks {
     PoolProfile profile = pool.profile();
     String why =
         pool.isUnbounded()
-            ? "a queue of " + profile.queueCapacity() + " never fills"
+            ? "a queue of " + profile.queueCapacity() + " is as good as unbounded"
             : "that takes %s + %s tasks, while @Guarded callers are limited to %s"
                 .formatted(pool.coreThreads(), profile.queueCapacity(), pool.mostTasks());
     long shorter = pool.mostTasks() - profile.maxSize();
     add(
         "unreachable-max",
         pool,
-        "never reaches max-size %s: it grows past %s threads only when its queue is full, and %s."
-            .formatted(profile.maxSize(), pool.coreThreads(), why),
+        "never reaches max-size %s: it grows past %s only when its queue is full, and %s."
+            .formatted(profile.maxSize(), count(pool.coreThreads(), "thread"), why),
         "Set growth to threads-first, or lower queue-capacity%s."
             .formatted(pool.isUnbounded() || shorter < 0 ? "" : " to " + shorter));
   }
@@ -98,11 +99,11 @@ public final class Checks {
       add(
           "queue-too-long",
           pool,
-          "makes the last task of a full queue wait %s x %s / %s threads = %s, past %s%s."
+          "makes the last task of a full queue wait %s x %s / %s = %s, past %s%s."
               .formatted(
                   queued,
                   time(latency),
-                  threads,
+                  count(threads, "thread"),
                   time(wait),
                   timeout == null ? "" : "its timeout of ",
                   time(limit)),
@@ -191,7 +192,9 @@ public final class Checks {
         ownLimits += pool.mostHeldCallers();
       }
     }
-    long shared = Math.min(defaults, Math.max(1, threads * 3L / 4));
+    HeldCallers.Budget budget = new HeldCallers.Budget();
+    budget.setRequestThreads(threads);
+    long shared = Math.min(defaults, budget.forAllPools());
     if (ownLimits + shared >= threads) {
       add(
           "request-threads-exhaustible",
