@@ -1,15 +1,14 @@
 package io.github.executorguard.operations;
 
+import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 
+import io.github.executorguard.Finding;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
-import io.github.executorguard.PoolProfile;
-import io.github.executorguard.sizing.Finding;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -56,58 +55,43 @@ final class ExecutorGuardEndpoint {
     return withPool(pool, this::describe);
   }
 
-  /** The fields are text, so that a malformed one is refused here, by name. */
-  @WriteOperation
-  public WebEndpointResponse<Object> change(
-      @Selector String pool,
-      @Nullable String coreSize,
-      @Nullable String maxSize,
-      @Nullable String queueCapacity,
-      @Nullable String timeout) {
-    Consumer<PoolProfile.Builder> change =
-        settings -> {
-          if (coreSize == null && maxSize == null && queueCapacity == null && timeout == null) {
-            throw new IllegalArgumentException(
-                "Nothing to change. Give one or more of coreSize, maxSize, queueCapacity, timeout.");
-          }
-          if (coreSize != null) {
-            settings.coreSize(Requests.whole("coreSize", coreSize));
-          }
-          if (maxSize != null) {
-            settings.maxSize(Requests.whole("maxSize", maxSize));
-          }
-          if (queueCapacity != null) {
-            settings.queueCapacity(Requests.whole("queueCapacity", queueCapacity));
-          }
-          if (timeout != null) {
-            settings.timeout(timeout.equals("none") ? null : Requests.timeout(timeout));
-          }
-        };
-    return withPool(
-        pool,
-        found ->
-            Requests.refusingBadInput(
-                () -> {
-                  changes.apply(Map.of(found, change));
-                  return describe(found);
-                }));
-  }
-
   @ReadOperation
   public WebEndpointResponse<Object> listDead(
       @Selector String pool, @Selector String section, @Nullable String limit) {
     return deadWork.list(pool, section, limit);
   }
 
+  /**
+   * Serves every POST. Actuator lets a field of the request replace a single selector, which would
+   * change another pool than the URL names; the whole path cannot be replaced unseen. The fields
+   * are text, so that a malformed one is refused here, by name.
+   */
   @WriteOperation
-  public WebEndpointResponse<Object> retryAllDead(@Selector String pool, @Selector String section) {
-    return deadWork.retryAll(pool, section);
+  public WebEndpointResponse<Object> write(
+      @Selector(match = Selector.Match.ALL_REMAINING) String[] path,
+      @Nullable String coreSize,
+      @Nullable String maxSize,
+      @Nullable String queueCapacity,
+      @Nullable String timeout) {
+    SettingsChange change = new SettingsChange(coreSize, maxSize, queueCapacity, timeout);
+    if (path.length == 0 || path.length > 3) {
+      return Requests.refuse(
+          STATUS_NOT_FOUND, "POST to {pool}, to {pool}/dead or to {pool}/dead/{id}.");
+    }
+    if (path.length == 1) {
+      return withPool(path[0], pool -> Requests.refusingBadInput(() -> apply(pool, change)));
+    }
+    if (!change.isEmpty()) {
+      return Requests.refuse(STATUS_BAD_REQUEST, "A retry takes no fields.");
+    }
+    return path.length == 2
+        ? deadWork.retryAll(path[0], path[1])
+        : deadWork.retry(path[0], path[1], path[2]);
   }
 
-  @WriteOperation
-  public WebEndpointResponse<Object> retryDead(
-      @Selector String pool, @Selector String section, @Selector String id) {
-    return deadWork.retry(pool, section, id);
+  private WebEndpointResponse<Object> apply(GuardedExecutor pool, SettingsChange change) {
+    changes.apply(Map.of(pool, change));
+    return describe(pool);
   }
 
   private WebEndpointResponse<Object> describe(GuardedExecutor pool) {

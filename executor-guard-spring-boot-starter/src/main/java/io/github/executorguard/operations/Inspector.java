@@ -1,11 +1,11 @@
 package io.github.executorguard.operations;
 
+import io.github.executorguard.Checks;
+import io.github.executorguard.Finding;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
+import io.github.executorguard.PoolPlan;
 import io.github.executorguard.autoconfigure.ExecutorGuardSettings;
-import io.github.executorguard.sizing.Checks;
-import io.github.executorguard.sizing.Finding;
-import io.github.executorguard.sizing.PoolPlan;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -49,6 +49,11 @@ final class Inspector implements SmartInitializingSingleton {
                       "\n  ", "executor-guard.checks is 'fail', and the checks found:\n  ", "")));
     }
     findings.forEach(LOG::warn);
+    if (settings.checks() != ExecutorGuardSettings.Checks.OFF
+        && usesDatasource(group.pools())
+        && connections().isEmpty()) {
+      LOG.info("uses-datasource is not checked: there is no connection pool of a known size.");
+    }
   }
 
   /** Checks the settings now in force. */
@@ -64,7 +69,7 @@ final class Inspector implements SmartInitializingSingleton {
             webDrain.obtain(),
             settings.shutdown().platformGrace(),
             group.requestThreads(),
-            connections(pools)));
+            usesDatasource(pools) ? connections() : OptionalInt.empty()));
   }
 
   /** Logs the findings that are not among these. */
@@ -90,10 +95,11 @@ final class Inspector implements SmartInitializingSingleton {
         .orElse(DEFAULT_WEB_DRAIN);
   }
 
-  private OptionalInt connections(List<GuardedExecutor> pools) {
-    if (pools.stream().noneMatch(pool -> pool.profile().usesDatasource())) {
-      return OptionalInt.empty();
-    }
+  private static boolean usesDatasource(List<GuardedExecutor> pools) {
+    return pools.stream().anyMatch(pool -> pool.profile().usesDatasource());
+  }
+
+  private OptionalInt connections() {
     boolean jdbc =
         ClassUtils.isPresent(
             "org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider",

@@ -1,9 +1,9 @@
 package io.github.executorguard.operations;
 
+import io.github.executorguard.Finding;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.InvalidSettingException;
 import io.github.executorguard.PoolProfile;
-import io.github.executorguard.sizing.Finding;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

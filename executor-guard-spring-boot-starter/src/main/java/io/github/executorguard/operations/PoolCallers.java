@@ -2,7 +2,7 @@ package io.github.executorguard.operations;
 
 import io.github.executorguard.Guarded;
 import io.github.executorguard.GuardedExecutor;
-import io.github.executorguard.sizing.PoolPlan.Callers;
+import io.github.executorguard.PoolPlan.Callers;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.util.ArrayList;

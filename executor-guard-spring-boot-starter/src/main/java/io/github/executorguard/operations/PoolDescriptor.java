@@ -2,14 +2,14 @@ package io.github.executorguard.operations;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.executorguard.AdmissionRanges;
 import io.github.executorguard.Diagnosis;
+import io.github.executorguard.Finding;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolReport;
 import io.github.executorguard.PoolSnapshot;
 import io.github.executorguard.Recommendation;
-import io.github.executorguard.sizing.AdmissionRanges;
-import io.github.executorguard.sizing.Finding;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;

@@ -2,11 +2,9 @@ package io.github.executorguard.operations;
 
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
 
-import java.time.Duration;
 import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
-import org.springframework.boot.convert.DurationStyle;
 
 /**
  * Reads the fields of the endpoint's requests, and refuses bad ones. A refusal carries its cause in
@@ -36,19 +34,6 @@ final class Requests {
     } catch (NumberFormatException e) {
       throw new IllegalArgumentException(
           "%s '%s' is not a whole number up to %s.".formatted(field, text, Integer.MAX_VALUE), e);
-    }
-  }
-
-  static Duration timeout(String text) {
-    String fix = "Write a whole number and a unit, as in 250ms or 30s, or none.";
-    if (text.matches("[+-]?[\\d.]+")) {
-      throw new IllegalArgumentException("timeout '%s' has no unit. %s".formatted(text, fix));
-    }
-    try {
-      return DurationStyle.detectAndParse(text);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "timeout '%s' is not a duration. %s".formatted(text, fix), e);
     }
   }
 }

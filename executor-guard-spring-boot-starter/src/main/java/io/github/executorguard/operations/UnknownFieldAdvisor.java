@@ -22,12 +22,12 @@ final class UnknownFieldAdvisor implements OperationInvokerAdvisor {
     if (type != OperationType.WRITE || !id.equals(EndpointId.of(ExecutorGuardEndpoint.ID))) {
       return invoker;
     }
-    List<String> known = parameters.stream().map(OperationParameter::getName).toList();
     List<String> fields =
         parameters.stream().filter(p -> !p.isMandatory()).map(OperationParameter::getName).toList();
     return call -> {
       for (Map.Entry<String, Object> field : call.getArguments().entrySet()) {
-        if (!known.contains(field.getKey())) {
+        // Only the URL's path comes as an array.
+        if (!fields.contains(field.getKey()) && !(field.getValue() instanceof String[])) {
           return Requests.refuse(
               STATUS_BAD_REQUEST,
               "Unknown field '%s'. The fields are %s.".formatted(field.getKey(), fields));

@@ -83,6 +83,7 @@ class DeadWorkEndpointTests {
     invoices.mend();
     String id = listing.at("/items/0/id");
     assertThat(app.post(DEAD, "{'id':'" + id + "'}").status()).isEqualTo(400);
+    assertThat(app.post(DEAD, "{'coreSize':1}").status()).isEqualTo(400);
     assertThat(app.post(DEAD + "/" + id, "").at("/retried")).isEqualTo("1");
     assertThat(app.post(DEAD + "/" + id, "").status()).isEqualTo(404);
     await().atMost(PATIENCE).until(() -> invoices.sent().size() == 1);

@@ -123,6 +123,7 @@ class EndpointTests {
         "{'maxSize':9999999999}          | maxSize '9999999999' is not a whole number",
         "{'queueCapacity':-1}            | queue-capacity '-1' is negative",
         "{'coreSize':3,'max-size':9}     | Unknown field 'max-size'",
+        "{'pool':'tiny','coreSize':1}    | Unknown field 'pool'",
         "{}                              | Nothing to change",
         "\"\"                            | Nothing to change"
       })
@@ -132,6 +133,15 @@ class EndpointTests {
     assertThat(answer.status()).isEqualTo(400);
     assertThat(answer.at("/error")).contains(cause);
     assertThat(app.pool("usage").profile()).isSameAs(before);
+  }
+
+  @Test
+  void onlyTheUrlNamesThePoolToChange() throws Exception {
+    app.post("executorguard/usage", "{'path':'tiny','queueCapacity':7}");
+    app.post("executorguard/usage?path=tiny", "{'queueCapacity':7}");
+    app.post("executorguard/usage?pool=tiny", "{'queueCapacity':7}");
+    assertThat(app.pool("tiny").getQueueCapacity()).isEqualTo(1);
+    assertThat(app.post("executorguard", "{'queueCapacity':7}").status()).isEqualTo(404);
   }
 
   @Test

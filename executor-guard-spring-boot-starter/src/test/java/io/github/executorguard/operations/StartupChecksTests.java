@@ -3,10 +3,10 @@ package io.github.executorguard.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.executorguard.Finding;
 import io.github.executorguard.Guarded;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.autoconfigure.ExecutorGuardAutoConfiguration;
-import io.github.executorguard.sizing.Finding;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -104,6 +104,27 @@ class StartupChecksTests {
   }
 
   @Test
+  void amongDataSourcesWithNoPrimaryTheLargestCounts() {
+    ApplicationContextRunner two =
+        RUNNER
+            .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+            .withBean("orders", HikariDataSource.class, () -> connections(4))
+            .withBean("reports", HikariDataSource.class, () -> connections(6))
+            .withPropertyValues(pool("uses-datasource=true"));
+    two.run(context -> assertThat(ids(context)).isEmpty());
+    two.withPropertyValues(pool("max-size=6"))
+        .run(context -> assertThat(ids(context)).containsExactly("connections-exhaustible"));
+  }
+
+  @Test
+  void saysSoWhenConnectionsCannotBeChecked(CapturedOutput output) {
+    RUNNER
+        .withPropertyValues(pool("uses-datasource=true"), "executor-guard.checks=fail")
+        .run(context -> assertThat(context).hasNotFailed());
+    assertThat(output).contains("uses-datasource is not checked");
+  }
+
+  @Test
   void withoutAServerOnlyThePoolsCountAgainstThePlatformsGrace() {
     RUNNER
         .withPropertyValues("executor-guard.shutdown.platform-grace=25s")
@@ -142,6 +163,12 @@ class StartupChecksTests {
 
   static String pool(String setting) {
     return "executor-guard.pools.usage." + setting;
+  }
+
+  private static HikariDataSource connections(int size) {
+    HikariDataSource dataSource = new HikariDataSource();
+    dataSource.setMaximumPoolSize(size);
+    return dataSource;
   }
 
   private static List<String> ids(ApplicationContext context) {
