@@ -36,6 +36,9 @@ function show(element, text) {
 }
 
 function showList(list, lines) {
+  if (list.textContent === lines.join("")) {
+    return;
+  }
   list.replaceChildren(
     ...lines.map((textContent) => Object.assign(document.createElement("li"), { textContent })),
   );

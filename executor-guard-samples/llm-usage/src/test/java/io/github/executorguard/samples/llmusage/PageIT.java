@@ -44,7 +44,10 @@ class PageIT {
     long dropped = sample.pool.snapshot().count(Outcome.DROPPED);
     browser.awaitText("#dropped", "^" + dropped + "$");
     for (String chart : List.of("#threads-chart", "#queue-chart", "#drops-chart")) {
-      assertThat(browser.find(chart + " path.area").getRect().height).as(chart).isGreaterThan(10);
+      // In one step, since each redraw replaces the path.
+      String height = "return document.querySelector(arguments[0] + ' path.area').getBBox().height";
+      Number pixels = (Number) browser.driver.executeScript(height, chart);
+      assertThat(pixels.intValue()).as(chart).isGreaterThan(10);
     }
 
     browser.press("#batching", SPACE);
