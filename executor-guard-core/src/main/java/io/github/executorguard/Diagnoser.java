@@ -67,7 +67,7 @@ final class Diagnoser {
       return stillSeconds >= STALL_SECONDS_IF_UNKNOWN && workIsHeldUp()
           ? found(
               State.STALLED,
-              "Stalled: no task has ever finished, and the running ones began %s s ago or more (if"
+              "Stalled: no task has ever completed, and the running ones began %s s ago or more (if"
                   + " they take that long, declare workload.latency)",
               stillSeconds)
           : Optional.empty();
@@ -161,7 +161,8 @@ final class Diagnoser {
     }
     return found(
         State.SATURATED,
-        "Saturated: in the last %s s, %s%s",
+        "Saturated%s: in the last %s s, %s%s",
+        gauges.queued() == 0 && !minute.last(1).overflowed() ? " a moment ago" : "",
         Math.round(recent.seconds()),
         flow(recent),
         recent.foundFull() == 0 ? "" : ", and " + recent.foundFull() + " found the pool full");

@@ -60,7 +60,7 @@ class DiagnosisTests {
       rig.run(2, 50);
       rig.assertState(SATURATED, "50 tasks a second arrived", rig.lost() + " dropped (full)");
       rig.run(9, 5);
-      rig.assertState(SATURATED);
+      rig.assertState(SATURATED, "a moment ago");
       rig.run(3, 5);
       rig.assertState(HEALTHY);
     }

@@ -3,10 +3,8 @@ package io.github.executorguard.operations;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 
-import io.github.executorguard.Finding;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -44,9 +42,8 @@ final class ExecutorGuardEndpoint {
 
   @ReadOperation
   public Pools pools() {
-    List<Finding> findings = inspector.findings();
     Map<String, PoolDescriptor> pools = new TreeMap<>();
-    byName().forEach((name, pool) -> pools.put(name, PoolDescriptor.of(pool, findings)));
+    byName().forEach((name, pool) -> pools.put(name, PoolDescriptor.of(pool, inspector)));
     return new Pools(pools);
   }
 
@@ -95,7 +92,7 @@ final class ExecutorGuardEndpoint {
   }
 
   private WebEndpointResponse<Object> describe(GuardedExecutor pool) {
-    return new WebEndpointResponse<>(PoolDescriptor.of(pool, inspector.findings()));
+    return new WebEndpointResponse<>(PoolDescriptor.of(pool, inspector));
   }
 
   private WebEndpointResponse<Object> withPool(

@@ -5,10 +5,14 @@ import io.github.executorguard.Finding;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.PoolPlan;
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.Recommendation;
 import io.github.executorguard.autoconfigure.ExecutorGuardSettings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -58,12 +62,30 @@ final class Inspector implements SmartInitializingSingleton {
 
   /** Checks the settings now in force. */
   List<Finding> findings() {
+    return findings(GuardedExecutor::profile);
+  }
+
+  /** Returns the findings that this pool would add if it had these sizes. */
+  List<Finding> findingsAddedBy(GuardedExecutor pool, Recommendation.Sizes sizes) {
+    PoolProfile resized =
+        pool.profile().toBuilder()
+            .coreSize(sizes.coreSize())
+            .maxSize(sizes.maxSize())
+            .queueCapacity(sizes.queueCapacity())
+            .build();
+    List<Finding> added =
+        new ArrayList<>(findings(each -> each.equals(pool) ? resized : each.profile()));
+    added.removeAll(findings());
+    return added;
+  }
+
+  private List<Finding> findings(Function<GuardedExecutor, PoolProfile> profiles) {
     List<GuardedExecutor> pools = group.pools();
     if (settings.checks() == ExecutorGuardSettings.Checks.OFF || pools.isEmpty()) {
       return List.of();
     }
     return Checks.run(
-        pools.stream().map(this::plan).toList(),
+        pools.stream().map(pool -> plan(pool, profiles.apply(pool))).toList(),
         new Checks.Limits(
             group.shutdownTimeout(),
             webDrain.obtain(),
@@ -77,9 +99,8 @@ final class Inspector implements SmartInitializingSingleton {
     findings().stream().filter(finding -> !known.contains(finding)).forEach(LOG::warn);
   }
 
-  private PoolPlan plan(GuardedExecutor pool) {
-    return new PoolPlan(
-        pool.profile(), callers.obtain().of(pool), pool.snapshot().maxHeldCallers());
+  private PoolPlan plan(GuardedExecutor pool, PoolProfile profile) {
+    return new PoolPlan(profile, callers.obtain().of(pool), pool.snapshot().maxHeldCallers());
   }
 
   private Duration readWebDrain() {

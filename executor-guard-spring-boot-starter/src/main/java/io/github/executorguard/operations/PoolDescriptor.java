@@ -43,7 +43,7 @@ record PoolDescriptor(
   record Gauges(
       int threads, int active, int queued, int heldCallers, @Nullable Integer maxHeldCallers) {}
 
-  static PoolDescriptor of(GuardedExecutor pool, List<Finding> ofAllPools) {
+  static PoolDescriptor of(GuardedExecutor pool, Inspector inspector) {
     PoolProfile profile = pool.profile();
     Map<String, String> written = profile.settings();
     PoolReport report = PoolReport.of(pool);
@@ -52,8 +52,10 @@ record PoolDescriptor(
     return new PoolDescriptor(
         profile.name(),
         report.diagnosis(),
-        report.recommendation(),
-        ofAllPools.stream().filter(finding -> finding.pools().contains(profile.name())).toList(),
+        withWarnings(report.recommendation(), pool, inspector),
+        inspector.findings().stream()
+            .filter(finding -> finding.pools().contains(profile.name()))
+            .toList(),
         new Settings(
             profile.coreSize(),
             profile.maxSize(),
@@ -72,5 +74,19 @@ record PoolDescriptor(
         report.lastMinute(),
         report.methods(),
         written);
+  }
+
+  /** A pool knows its own load, but not what it shares with the rest of the application. */
+  private static Recommendation withWarnings(
+      Recommendation measured, GuardedExecutor pool, Inspector inspector) {
+    Recommendation.Sizes sizes = measured.sizes();
+    if (sizes == null) {
+      return measured;
+    }
+    StringBuilder summary = new StringBuilder(measured.summary());
+    for (Finding finding : inspector.findingsAddedBy(pool, sizes)) {
+      summary.append(" With those sizes: [%s] %s".formatted(finding.id(), finding.problem()));
+    }
+    return new Recommendation(sizes, summary.toString());
   }
 }

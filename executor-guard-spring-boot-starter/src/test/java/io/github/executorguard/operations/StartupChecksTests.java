@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.executorguard.Finding;
 import io.github.executorguard.Guarded;
+import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
+import io.github.executorguard.PoolProfile;
 import io.github.executorguard.autoconfigure.ExecutorGuardAutoConfiguration;
+import io.micrometer.core.instrument.MockClock;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -114,6 +118,34 @@ class StartupChecksTests {
     two.run(context -> assertThat(ids(context)).isEmpty());
     two.withPropertyValues(pool("max-size=6"))
         .run(context -> assertThat(ids(context)).containsExactly("connections-exhaustible"));
+  }
+
+  @Test
+  void aRecommendationWarnsOfTheFindingsThatItWouldCause() {
+    MockClock clock = new MockClock();
+    PoolProfile profile =
+        PoolProfile.builder("db")
+            .coreSize(1)
+            .rejection(PoolProfile.Rejection.DROP)
+            .usesDatasource(true)
+            .build();
+    RUNNER
+        .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+        .withBean("db", GuardedExecutor.class, () -> new GuardedExecutor(profile, clock))
+        .run(
+            context -> {
+              GuardedExecutor pool = context.getBean("db", GuardedExecutor.class);
+              pool.stop();
+              for (int i = 0; i < 1000; i++) {
+                pool.submitCompletable(() -> clock.add(Duration.ofMillis(100)));
+              }
+              pool.start();
+              assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
+              PoolDescriptor answer = PoolDescriptor.of(pool, context.getBean(Inspector.class));
+              assertThat(answer.findings()).isEmpty();
+              assertThat(answer.recommendation().summary())
+                  .contains("With those sizes: [connections-exhaustible]");
+            });
   }
 
   @Test
