@@ -31,7 +31,13 @@ final class CallerThread {
     return EVENT_LOOP.get(Thread.currentThread().getClass());
   }
 
+  /** Whether work on this thread would join a transaction, even one that has just ended. */
   static boolean isInTransaction() {
     return TRANSACTIONS && TransactionSynchronizationManager.isActualTransactionActive();
+  }
+
+  /** Whether that transaction can still commit: its after-commit listeners are not yet running. */
+  static boolean isInOpenTransaction() {
+    return isInTransaction() && TransactionSynchronizationManager.isSynchronizationActive();
   }
 }

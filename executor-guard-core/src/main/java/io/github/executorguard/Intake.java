@@ -65,7 +65,7 @@ final class Intake {
         && (worker.dispatcher == dispatcher || Worker.currentOf(dispatcher) != null)) {
       return task.call();
     }
-    if (CallerThread.isInTransaction()) {
+    if (CallerThread.isInOpenTransaction()) {
       throw new IllegalStateException(
           ("%s was called inside a transaction, which cannot follow it to a thread of pool '%s'."
                   + " Call it before the transaction begins, or make it the transactional method.")

@@ -29,8 +29,10 @@ final class PoolLock {
    * workers meet here, a run of tasks on one core beats passing the pool's state between cores for
    * each.
    */
+  @SuppressWarnings("ThreadPriorityCheck") // only speed depends on the yield
   void lockPatiently() {
     if (!lock.tryLock()) {
+      Thread.yield();
       contend(200);
     }
   }

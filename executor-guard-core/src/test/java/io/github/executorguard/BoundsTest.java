@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -137,6 +138,7 @@ class BoundsTest {
   }
 
   @Test
+  @Tag("slow")
   void aSlotIsFreeBeforeItsFutureCompletes() throws Exception {
     GuardedExecutor pool = rig.pool(sized(1, 1, 0));
     for (int i = 0; i < 100_000; i++) {

@@ -23,6 +23,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,6 +145,7 @@ class ContextTest {
   }
 
   @Test
+  @Tag("slow")
   void aWorkerInheritsNothingFromTheCallerThatStartedIt() throws Exception {
     GuardedExecutor pool = rig.pool(sized(1, 1, 5).timeout(Duration.ofHours(1)));
     InheritableThreadLocal<String> tenant = new InheritableThreadLocal<>();

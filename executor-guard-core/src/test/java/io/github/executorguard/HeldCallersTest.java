@@ -26,6 +26,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class HeldCallersTest {
@@ -93,6 +95,25 @@ class HeldCallersTest {
           .hasMessageContainingAll("Orders.place", "transaction", "'pool'");
       assertThat(pool.snapshot().submitted()).isZero();
     }
+  }
+
+  @Test
+  void aCallFromAListenerRunsOnceTheTransactionHasEnded() {
+    GuardedExecutor pool = rig.pool(sized(1, 1, 0));
+    TransactionSynchronization listener =
+        new TransactionSynchronization() {
+          @Override
+          public void afterCompletion(int status) {
+            catchThrowable(() -> pool.call("listener", () -> 1));
+          }
+        };
+    try (HikariDataSource database = new HikariDataSource()) {
+      database.setJdbcUrl("jdbc:h2:mem:listener");
+      new TransactionTemplate(new DataSourceTransactionManager(database))
+          .executeWithoutResult(
+              status -> TransactionSynchronizationManager.registerSynchronization(listener));
+    }
+    assertThat(rig.tasks("completed", "none")).isOne();
   }
 
   @Test

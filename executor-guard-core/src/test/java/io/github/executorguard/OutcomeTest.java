@@ -21,6 +21,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -159,6 +160,7 @@ class OutcomeTest {
   }
 
   @Test
+  @Tag("slow")
   void anInterruptNeverReachesTheNextTask() throws Exception {
     GuardedExecutor pool = rig.pool(sized(1, 1, 10));
     AtomicInteger leaks = new AtomicInteger();
@@ -187,6 +189,7 @@ class OutcomeTest {
   }
 
   @Test
+  @Tag("slow")
   void aKeptFutureDoesNotKeepItsTask() {
     GuardedExecutor pool = rig.pool(sized(1, 1, 2));
     List<Runnable> task = new ArrayList<>(List.of(new AtomicInteger()::incrementAndGet));

@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -134,6 +135,7 @@ class PlainSpringTest {
   }
 
   @Test
+  @Tag("slow")
   void queuedInsertsAreStoredBeforeTheDataSourceCloses() throws Exception {
     context.registerBean(
         HikariDataSource.class,

@@ -25,6 +25,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -232,6 +233,7 @@ class RejectionTest {
   }
 
   @Test
+  @Tag("slow")
   void noSlotLeaksWhenBlockTimesOutAsRoomAppears() throws Exception {
     GuardedExecutor pool =
         rig.bare(sized(1, 1, 1).rejection(Rejection.BLOCK).blockTimeout(Duration.ofNanos(2_000)));
@@ -281,6 +283,7 @@ class RejectionTest {
   }
 
   @Test
+  @Tag("slow")
   void twoMillionRejectionsRetainNothing() {
     GuardedExecutor pool = rig.bare(sized(1, 1, 1));
     rig.fill(pool, 2);
