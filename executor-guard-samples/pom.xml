@@ -56,6 +56,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
+                  <inheritIo>true</inheritIo>
                   <commandlineArgs>${jvm.args} -classpath %classpath ${sample.main} ${args}</commandlineArgs>
                 </configuration>
               </execution>

@@ -22,12 +22,13 @@ public final class CostReport {
   private CostReport() {}
 
   public static String measure(Plan plan) throws RunnerException {
-    Trials trials = new Trials(plan, 6);
+    Trials trials = new Trials(plan, 4);
     return throughput(plan, trials) + rejection(trials);
   }
 
   private static String throughput(Plan plan, Trials trials) throws RunnerException {
-    int rounds = Math.min(3, plan.scale(3));
+    // Forks differ far more than a fork's iterations do, so there are many short ones.
+    int rounds = plan.scale(7);
     Table table = new Table("Pool");
     for (int senders : SENDERS) {
       for (int round = 0; round < rounds; round++) {
