@@ -104,7 +104,7 @@ class HeldCallersTest {
         new TransactionSynchronization() {
           @Override
           public void afterCompletion(int status) {
-            catchThrowable(() -> pool.call("listener", () -> 1));
+            assertThat(catchThrowable(() -> pool.call("listener", () -> 1))).isNull();
           }
         };
     try (HikariDataSource database = new HikariDataSource()) {
