@@ -28,6 +28,10 @@ executor-guard:
     resized:
       core-size: 1
       max-size: 4
+    timed:
+      core-size: 1
+      timeout: 2s
+      interrupt-on-timeout: false
     jobs:
       core-size: 2
 

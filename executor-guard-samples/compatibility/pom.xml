@@ -97,6 +97,15 @@
       </dependencies>
     </profile>
     <profile>
+      <id>jpa</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-data-jpa</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>durable</id>
       <dependencies>
         <dependency>

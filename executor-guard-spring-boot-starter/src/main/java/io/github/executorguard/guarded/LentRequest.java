@@ -2,8 +2,10 @@ package io.github.executorguard.guarded;
 
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
@@ -14,10 +16,15 @@ import org.springframework.web.context.request.ServletRequestAttributes;
  * rejected call pays for none.
  */
 final class LentRequest {
+  private static final boolean JPA =
+      Stream.of("jakarta.persistence.EntityManager", "org.springframework.orm.jpa.JpaDialect")
+          .allMatch(name -> ClassUtils.isPresent(name, LentRequest.class.getClassLoader()));
+
   private final MethodInvocation invocation;
   private final @Nullable RequestAttributes callers;
   private final Lease lease;
   private final StandIns standIns;
+  private final @Nullable OpenInView openInView;
 
   private LentRequest(
       String task,
@@ -28,6 +35,9 @@ final class LentRequest {
     this.callers = callers;
     this.lease = new Lease(task);
     this.standIns = new StandIns(lease, handler);
+    // For a handler alone: each entity manager may keep a connection until the request ends.
+    this.openInView =
+        JPA && handler && callers instanceof ServletRequestAttributes ? new OpenInView() : null;
   }
 
   /** Returns null if the calling thread has no request to lend. */
@@ -48,9 +58,15 @@ final class LentRequest {
         lease.<@Nullable RequestAttributes, RuntimeException>get("its request", this::lend);
     RequestContextHolder.setRequestAttributes(lent);
     try {
+      if (openInView != null) {
+        openInView.open();
+      }
       return invocation.proceed();
     } finally {
       try {
+        if (openInView != null) {
+          openInView.handTo(lent);
+        }
         if (!lease.endTask() && lent instanceof LentAttributes outlived) {
           outlived.requestCompleted();
         }
