@@ -1,6 +1,7 @@
 package io.github.executorguard.autoconfigure;
 
 import io.github.executorguard.AsyncTracker;
+import io.github.executorguard.GuardedExecutor;
 import java.util.concurrent.Executor;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -40,10 +41,11 @@ final class PoolConfiguration {
     return new PoolInjection();
   }
 
-  /** A {@code @Bean} method that makes a pool may declare any executor type. */
+  /** A {@code @Bean} method that makes a pool may declare any of its executor types. */
   @Bean
   static LazyInitializationExcludeFilter executorGuardEagerPools() {
-    return LazyInitializationExcludeFilter.forBeanTypes(Executor.class);
+    return (name, definition, type) ->
+        Executor.class.isAssignableFrom(type) && type.isAssignableFrom(GuardedExecutor.class);
   }
 
   @Bean

@@ -1,7 +1,11 @@
 package io.github.executorguard.autoconfigure;
 
 import io.github.executorguard.GuardedExecutor;
+import java.util.List;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinitionHolder;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -9,6 +13,7 @@ import org.springframework.beans.factory.config.DependencyDescriptor;
 import org.springframework.beans.factory.support.AutowireCandidateResolver;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.PriorityOrdered;
 import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.core.task.TaskExecutor;
 
@@ -16,13 +21,19 @@ import org.springframework.core.task.TaskExecutor;
  * Pools are not default candidates, so they do not displace other executors. Left at that, Spring
  * would silently give the wrong executor in two cases, which this class mends.
  */
-final class PoolInjection implements BeanFactoryPostProcessor {
+final class PoolInjection implements BeanFactoryPostProcessor, PriorityOrdered {
   private static final String SECOND_EXECUTOR = PoolInjection.class.getName() + ".secondExecutor";
+
+  /** Before the post-processor that chooses the bean which a {@code @MockitoBean} replaces. */
+  @Override
+  public int getOrder() {
+    return LOWEST_PRECEDENCE;
+  }
 
   @Override
   public void postProcessBeanFactory(ConfigurableListableBeanFactory beanFactory) {
     if (beanFactory instanceof DefaultListableBeanFactory beans) {
-      beans.setAutowireCandidateResolver(new AskedFor(beans.getAutowireCandidateResolver()));
+      beans.setAutowireCandidateResolver(new AskedFor(beans, beans.getAutowireCandidateResolver()));
       keepFromPlainAsync(beans);
     }
   }
@@ -52,12 +63,13 @@ final class PoolInjection implements BeanFactoryPostProcessor {
    * Makes a pool an ordinary candidate where it is asked for by name or by its own type. Otherwise
    * a parameter {@code Executor usageExecutor} would receive Boot's executor.
    */
-  private record AskedFor(AutowireCandidateResolver others) implements AutowireCandidateResolver {
+  private record AskedFor(ListableBeanFactory beans, AutowireCandidateResolver others)
+      implements AutowireCandidateResolver {
     @Override
     public boolean isAutowireCandidate(BeanDefinitionHolder bean, DependencyDescriptor wanted) {
       if (bean.getBeanDefinition() instanceof RootBeanDefinition definition
           && isHiddenPool(definition)
-          && (bean.getBeanName().equals(wanted.getDependencyName())
+          && (bean.getBeanName().equals(beanNameOf(wanted))
               || wanted.getDependencyType() == GuardedExecutor.class)) {
         RootBeanDefinition ordinary = definition.cloneBeanDefinition();
         ordinary.setDefaultCandidate(true);
@@ -65,6 +77,20 @@ final class PoolInjection implements BeanFactoryPostProcessor {
             new BeanDefinitionHolder(ordinary, bean.getBeanName(), bean.getAliases()), wanted);
       }
       return others.isAutowireCandidate(bean, wanted);
+    }
+
+    /** No Java name can be "usage-executor", so {@code usageExecutor} stands for it. */
+    private @Nullable String beanNameOf(DependencyDescriptor wanted) {
+      String name = wanted.getDependencyName();
+      if (name == null
+          || !Executor.class.isAssignableFrom(wanted.getDependencyType())
+          || beans.containsBean(name)) {
+        return name;
+      }
+      String[] pools =
+          BeanFactoryUtils.beanNamesForTypeIncludingAncestors(
+              beans, GuardedExecutor.class, true, false);
+      return Spelling.match(name, List.of(pools)).orElse(name);
     }
 
     @Override
@@ -79,7 +105,8 @@ final class PoolInjection implements BeanFactoryPostProcessor {
 
     @Override
     public @Nullable String getSuggestedName(DependencyDescriptor wanted) {
-      return others.getSuggestedName(wanted);
+      String qualified = others.getSuggestedName(wanted);
+      return qualified != null ? qualified : beanNameOf(wanted);
     }
 
     @Override

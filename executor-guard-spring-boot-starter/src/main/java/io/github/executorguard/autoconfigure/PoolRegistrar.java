@@ -5,9 +5,11 @@ import io.github.executorguard.autoconfigure.NamedSections.Named;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.HierarchicalBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
@@ -29,10 +31,42 @@ final class PoolRegistrar implements ImportBeanDefinitionRegistrar {
 
   @Override
   public void registerBeanDefinitions(AnnotationMetadata importer, BeanDefinitionRegistry beans) {
-    for (Named pool : WrittenSettings.in(environment).pools.all()) {
-      refuseClash(pool, beans);
-      beans.registerBeanDefinition(pool.name(), definition(pool.name()));
+    WrittenSettings written = WrittenSettings.in(environment);
+    for (Named pool : written.pools.all()) {
+      if (!isParents(pool, written, beans)) {
+        refuseClash(pool, beans);
+        beans.registerBeanDefinition(pool.name(), definition(pool.name()));
+      }
     }
+  }
+
+  /** A child context sees its parent's settings. A second pool from them would double a bound. */
+  private static boolean isParents(
+      Named pool, WrittenSettings written, BeanDefinitionRegistry beans) {
+    BeanFactory parent =
+        beans instanceof HierarchicalBeanFactory child ? child.getParentBeanFactory() : null;
+    if (parent == null
+        || !parent.containsBean(pool.name())
+        || !parent.isTypeMatch(pool.name(), GuardedExecutor.class)) {
+      return false;
+    }
+    WrittenSettings parents =
+        WrittenSettings.in(
+            parent.getBean(
+                ConfigurableApplicationContext.ENVIRONMENT_BEAN_NAME, Environment.class));
+    PoolProperties own = SettingsBinder.properties(pool, written);
+    if (parents
+        .pools
+        .find(pool.name())
+        .filter(same -> SettingsBinder.properties(same, parents).equals(own))
+        .isEmpty()) {
+      throw new StartupException(
+          "executor-guard.pools.%s is a pool of the parent context, which has other settings for it"
+              .formatted(pool.name()),
+          "Change the settings in the parent, or give this pool another name",
+          pool.declaration().origin());
+    }
+    return true;
   }
 
   private static void refuseClash(Named pool, BeanDefinitionRegistry beans) {

@@ -30,7 +30,7 @@ final class PoolStartup implements InitializingBean, SmartInitializingSingleton 
   public void afterPropertiesSet() {
     PoolGroup.of(context).setShutdownTimeout(settings.shutdown().timeout());
     for (String name : settings.pools().keySet()) {
-      if (!context.containsLocalBean(name)) {
+      if (!context.containsBean(name)) {
         throw PoolFactory.changedSinceDefinition(name, "has no bean");
       }
     }

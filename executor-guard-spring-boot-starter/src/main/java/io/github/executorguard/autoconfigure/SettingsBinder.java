@@ -48,8 +48,7 @@ final class SettingsBinder {
     Map<String, PoolProfile> pools = new LinkedHashMap<>();
     Map<String, String> tables = new LinkedHashMap<>();
     for (Named pool : written.pools.all()) {
-      inheritProfile(pool.section(), written.profiles);
-      PoolProperties properties = PoolProperties.of(pool.section());
+      PoolProperties properties = properties(pool, written);
       pools.put(pool.name(), profile(pool, properties));
       String table = properties.durableTable();
       if (table != null) {
@@ -76,6 +75,12 @@ final class SettingsBinder {
 
   static boolean enableAsync(Section global) {
     return requireNonNullElse(global.get("enable-async", Boolean.class), true);
+  }
+
+  /** Returns a pool's own keys, over those of its profile. */
+  static PoolProperties properties(Named pool, WrittenSettings written) {
+    inheritProfile(pool.section(), written.profiles);
+    return PoolProperties.of(pool.section());
   }
 
   private static void inheritProfile(Section pool, NamedSections profiles) {

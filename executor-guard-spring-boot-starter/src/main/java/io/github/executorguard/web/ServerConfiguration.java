@@ -1,5 +1,6 @@
 package io.github.executorguard.web;
 
+import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.web.server.WebServerFactory;
@@ -18,6 +19,16 @@ final class ServerConfiguration {
       ApplicationContext context) {
     return factory ->
         RequestThreads.of(factory.getClass(), context.getEnvironment(), Runtime.version().feature())
-            .ifPresent(PoolGroup.of(context)::setRequestThreads);
+            .ifPresent(threads -> tellPools(context, threads));
+  }
+
+  /** Requests reach the pools of a parent context too. */
+  private static void tellPools(ApplicationContext context, int threads) {
+    PoolGroup.of(context).setRequestThreads(threads);
+    for (ApplicationContext up = context.getParent(); up != null; up = up.getParent()) {
+      if (up.getBeanNamesForType(GuardedExecutor.class, true, false).length > 0) {
+        PoolGroup.of(up).setRequestThreads(threads);
+      }
+    }
   }
 }

@@ -21,6 +21,8 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
@@ -120,6 +122,59 @@ class PoolBeansTests {
             });
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"usage-executor", "usage.executor"})
+  void aJavaNameStandsForAPoolNameWithPunctuation(String name) {
+    NO_POOL
+        .withPropertyValues("executor-guard.pools." + name + ".core-size=1")
+        .withBean(ToPool.class)
+        .run(
+            context ->
+                assertThat(context.getBean(ToPool.class).usageExecutor())
+                    .isSameAs(context.getBean(name)));
+  }
+
+  @Test
+  void aChildContextUsesItsParentsPoolsAndMayAddItsOwn() {
+    ONE_POOL.run(
+        parent ->
+            childOf(parent, "executor-guard.pools.own.core-size=1")
+                .withBean(Threads.class)
+                .withBean(ToPool.class)
+                .run(
+                    child -> {
+                      assertThat(child.getBeansOfType(GuardedExecutor.class))
+                          .containsOnlyKeys("own");
+                      assertThat(child.getBean(ToPool.class).usageExecutor())
+                          .isSameAs(parent.getBean("usageExecutor"));
+                      assertThat(child.getBean(Threads.class).named().get())
+                          .isEqualTo("usageExecutor-1");
+                    }));
+  }
+
+  @Test
+  void aChildContextCannotChangeItsParentsPool() {
+    ONE_POOL.run(
+        parent ->
+            childOf(parent, "executor-guard.pools.usageExecutor.max-size=4")
+                .run(
+                    child ->
+                        assertThat(child)
+                            .getFailure()
+                            .hasMessageContaining("usageExecutor is a pool of the parent")));
+  }
+
+  @Test
+  void anExecutorThatCannotBeAPoolStaysLazy() {
+    NO_POOL
+        .withInitializer(
+            context ->
+                context.addBeanFactoryPostProcessor(
+                    new LazyInitializationBeanFactoryPostProcessor()))
+        .withBean("own", ExecutorService.class, Executors::newSingleThreadExecutor)
+        .run(context -> assertThat(context.getBeanFactory().containsSingleton("own")).isFalse());
+  }
+
   @Test
   void everyPoolExistsBeforeSingletonCallbacksUnderLazyInitialisation() {
     ONE_POOL
@@ -156,6 +211,16 @@ class PoolBeansTests {
                 assertThat(context)
                     .getFailure()
                     .hasMessageContaining("executor-guard.pools.threadPoolTaskExecutorBuilder"));
+  }
+
+  /** The runner's own properties would be written into the source that it shares with a parent. */
+  private static ApplicationContextRunner childOf(ApplicationContext parent, String property) {
+    return NO_POOL
+        .withParent(parent)
+        .withInitializer(
+            child ->
+                TestPropertyValues.of(property)
+                    .applyTo(child.getEnvironment(), TestPropertyValues.Type.MAP, "child"));
   }
 
   record ToPool(Executor usageExecutor) implements AsyncConfigurer {

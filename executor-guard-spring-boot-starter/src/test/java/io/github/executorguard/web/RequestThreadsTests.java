@@ -2,13 +2,18 @@ package io.github.executorguard.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolProfile;
 import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.web.server.WebServerFactory;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.mock.env.MockEnvironment;
 
 /** Servers are told apart by name, so look-alikes do here. HttpErrorTests has real Tomcat. */
 class RequestThreadsTests {
-  static class TomcatServletWebServerFactory {}
+  static class TomcatServletWebServerFactory implements WebServerFactory {}
 
   static class CustomFactory extends TomcatServletWebServerFactory {}
 
@@ -20,6 +25,21 @@ class RequestThreadsTests {
 
   private OptionalInt threads(Class<?> factory) {
     return RequestThreads.of(factory, settings, 17);
+  }
+
+  @Test
+  void thePoolsOfAParentContextLearnOfTheChildsServer() {
+    GuardedExecutor pool = new GuardedExecutor(PoolProfile.builder("pool").coreSize(1).build());
+    new ApplicationContextRunner()
+        .withBean(GuardedExecutor.class, () -> pool)
+        .run(
+            parent -> {
+              try (var child = new GenericApplicationContext(parent)) {
+                ServerConfiguration.executorGuardRequestThreads(child)
+                    .customize(new TomcatServletWebServerFactory());
+                assertThat(pool.snapshot().maxHeldCallers()).hasValue(100);
+              }
+            });
   }
 
   @Test
