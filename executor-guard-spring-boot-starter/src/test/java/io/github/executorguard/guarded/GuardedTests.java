@@ -11,6 +11,7 @@ import io.github.executorguard.Outcome;
 import io.github.executorguard.PoolProfile;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +26,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.Ordered;
@@ -39,6 +41,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class GuardedTests {
@@ -355,6 +358,35 @@ class GuardedTests {
     }
   }
 
+  record Paid(int id) {}
+
+  static class Fulfilment {
+    @Autowired Orders orders;
+
+    @TransactionalEventListener
+    void on(Paid paid) {
+      orders.place(paid.id());
+    }
+  }
+
+  @Test
+  void anAfterCommitListenerMayCallAGuardedMethod() {
+    RUNNER
+        .withUserConfiguration(Database.class)
+        .withBean(Orders.class)
+        .withBean(Fulfilment.class)
+        .run(
+            context -> {
+              new TransactionTemplate(context.getBean(PlatformTransactionManager.class))
+                  .executeWithoutResult(status -> context.publishEvent(new Paid(7)));
+              assertThat(ordersIn(context)).containsExactly(7);
+            });
+  }
+
+  private static List<Integer> ordersIn(ApplicationContext context) {
+    return context.getBean(JdbcTemplate.class).queryForList("select id from orders", Integer.class);
+  }
+
   @Test
   void theTransactionBeginsOnThePoolAndACallFromInsideOneIsRefused() {
     RUNNER
@@ -370,11 +402,7 @@ class GuardedTests {
                   new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
               assertThatThrownBy(() -> outer.executeWithoutResult(status -> orders.place(3)))
                   .hasMessageContaining("Orders.place was called inside a transaction");
-              assertThat(
-                      context
-                          .getBean(JdbcTemplate.class)
-                          .queryForList("select id from orders", Integer.class))
-                  .containsExactly(1);
+              assertThat(ordersIn(context)).containsExactly(1);
             });
   }
 }
