@@ -18,6 +18,7 @@
     <module>llm-usage</module>
     <module>slow-api</module>
     <module>benchmarks</module>
+    <module>soak</module>
     <module>durable-trials</module>
   </modules>
 
