@@ -13,9 +13,15 @@ import org.jspecify.annotations.Nullable;
 final class Dialect {
   private Dialect() {}
 
-  static JdbcCustomization of(Database.Product product) {
+  static JdbcCustomization of(Database.Product product, Replanner replanner) {
     return switch (product) {
-      case POSTGRESQL -> new PostgreSqlJdbcCustomization(false, false);
+      case POSTGRESQL ->
+          new PostgreSqlJdbcCustomization(false, false) {
+            @Override
+            public String getQueryLimitPart(int limit) {
+              return super.getQueryLimitPart(limit) + replanner.comment();
+            }
+          };
       case H2 -> new H2();
     };
   }

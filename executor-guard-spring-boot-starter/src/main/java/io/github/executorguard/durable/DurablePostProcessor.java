@@ -119,6 +119,12 @@ final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
     method.require(
         !Modifier.isFinal(method.asSeenOn(proxy).getModifiers()),
         "must not be final: its calls could not be intercepted");
+    List<String> callers = SelfCalls.to(method);
+    method.require(
+        callers.isEmpty(),
+        ("is called on 'this' by %s, which would run it at once and store nothing. Move it to"
+                + " another bean, or call it through an ObjectProvider of its own")
+            .formatted(callers));
   }
 
   private @Nullable Object intercept(MethodInvocation call) throws Throwable {

@@ -1,5 +1,6 @@
 package io.github.executorguard.durable;
 
+import com.github.kagkarlsson.scheduler.task.Execution;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
@@ -9,6 +10,7 @@ import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.CannotCreateTransactionException;
 
 /**
  * The rows that this instance holds in one table. It keeps their heartbeats going and writes how
@@ -61,6 +63,13 @@ final class Leases {
       return false;
     }
     return true;
+  }
+
+  /** Lets go of a row that was claimed and is not to be run here. */
+  void decline(Execution row) {
+    Claim claim = new Claim(row, false);
+    held.add(claim);
+    handBack(claim);
   }
 
   /** The attempt has committed, and the row is gone. */
@@ -126,7 +135,7 @@ final class Leases {
     tendAll();
   }
 
-  /** Returns false if the database failed. */
+  /** Returns false if the database is out of reach, so that the next claim would fare the same. */
   private boolean tend(Claim claim) {
     if (!claim.rowLock.tryLock()) {
       return true;
@@ -140,7 +149,7 @@ final class Leases {
         failing = true;
         LOG.warn("Pool '%s' cannot update its rows, and will keep trying.".formatted(pool), e);
       }
-      return false;
+      return !(e instanceof CannotCreateTransactionException);
     } finally {
       claim.rowLock.unlock();
       if (released) {

@@ -83,7 +83,7 @@ final class Poller extends Scheduler {
   static Poller create(
       Source source,
       Database database,
-      String table,
+      WorkTable table,
       Duration pollInterval,
       Duration heartbeat,
       ThreadFactory threads,
@@ -98,12 +98,12 @@ final class Poller extends Scheduler {
     private final Source source;
 
     Repository(
-        Source source, Database database, String table, Resolver resolver, SchedulerName name) {
+        Source source, Database database, WorkTable table, Resolver resolver, SchedulerName name) {
       super(
           database.dataSource,
           true,
-          Dialect.of(database.product),
-          table,
+          Dialect.of(database.product, table.replanner),
+          table.name(),
           resolver,
           name,
           new Bytes(),

@@ -5,8 +5,10 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.github.kagkarlsson.scheduler.task.Execution;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,6 +31,8 @@ final class Shift implements Poller.Source {
 
   /** Any row may be caught in one crash, or two. */
   private static final int CRASHES_TO_SUSPECT = 2;
+
+  private static final Duration CENSUS_INTERVAL = Duration.ofSeconds(5);
 
   /** The census takes no more than a hundredth of one connection's time. */
   private static final int CENSUS_PAUSE = 100;
@@ -57,7 +61,7 @@ final class Shift implements Poller.Source {
         Poller.create(
             this,
             owner.database,
-            table.name(),
+            table,
             timing.pollInterval(),
             timing.heartbeat(),
             threads("poller"),
@@ -139,12 +143,16 @@ final class Shift implements Poller.Source {
   public void poll(IntFunction<List<Execution>> claimer) {
     int room = feeder.beginPoll();
     List<Claim> claims = new ArrayList<>();
+    Deque<Execution> rows = new ArrayDeque<>();
     boolean more = room == 0;
     try {
       if (room > 0) {
-        List<Execution> rows = claimer.apply(room);
-        rows.forEach(row -> admit(row, claims));
-        more = rows.size() == room;
+        rows.addAll(table.replanner.watch(() -> claimer.apply(room)));
+        boolean full = rows.size() == room;
+        for (; !rows.isEmpty(); rows.remove()) {
+          admit(rows.element(), claims);
+        }
+        more = full;
         if (pollsFail) {
           pollsFail = false;
           LOG.info("Pool '%s' can claim work again.".formatted(owner.name));
@@ -156,24 +164,22 @@ final class Shift implements Poller.Source {
         LOG.warn("Pool '%s' cannot claim work, and will keep trying.".formatted(owner.name), e);
       }
     } finally {
+      rows.forEach(leases::decline);
       feeder.endPoll(claims, more);
     }
   }
 
   private void admit(Execution row, List<Claim> runnable) {
     String name = row.getTaskName();
-    boolean known = owner.handler(name) != null;
-    Claim claim =
-        new Claim(
-            row, known && row.version > FIRST_CLAIM && table.crashes(row) >= CRASHES_TO_SUSPECT);
-    if (!leases.hold(claim)) {
+    if (owner.handler(name) != null) {
+      boolean suspect = row.version > FIRST_CLAIM && table.crashes(row) >= CRASHES_TO_SUSPECT;
+      Claim claim = new Claim(row, suspect);
+      if (leases.hold(claim)) {
+        runnable.add(claim);
+      }
       return;
     }
-    if (known) {
-      runnable.add(claim);
-      return;
-    }
-    leases.handBack(claim);
+    leases.decline(row);
     if (unknown.add(name)) {
       LOG.warn(
           ("Table %s has calls named '%s', and no @Durable method of pool '%s' here has that name."
@@ -197,7 +203,7 @@ final class Shift implements Poller.Source {
 
   @SuppressWarnings("FutureReturnValueIgnored") // the task ends with the executor
   private void takeCensus() {
-    long pause = owner.timing.pollInterval().toNanos();
+    long pause = Math.min(owner.timing.pollInterval().toNanos(), CENSUS_INTERVAL.toNanos());
     try {
       pause = Math.max(pause, CENSUS_PAUSE * owner.meters.refresh(table::census));
     } catch (RuntimeException e) {

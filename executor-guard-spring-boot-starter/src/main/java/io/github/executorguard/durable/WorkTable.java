@@ -46,6 +46,8 @@ final class WorkTable {
   /** What the table holds. The backlog is all that is not dead, running work included. */
   record Census(long backlog, long dead, @Nullable Instant oldest, long scanNanos) {}
 
+  final Replanner replanner = new Replanner(System::nanoTime);
+
   private final String table;
   private final Database database;
   private final JdbcTemplate jdbc;
@@ -90,7 +92,8 @@ final class WorkTable {
 
   /** Removes a row in its attempt's transaction. Returns false if the claim has been lost. */
   boolean remove(Execution row) {
-    return database.transactions.jdbc.update(delete, keyed(row)) == 1;
+    String statement = delete + replanner.comment();
+    return replanner.watch(() -> database.transactions.jdbc.update(statement, keyed(row))) == 1;
   }
 
   /** A version 7 UUID. Its time comes first, so a long backlog's index grows only at its end. */

@@ -11,6 +11,7 @@ import io.github.executorguard.Guarded;
 import io.github.executorguard.autoconfigure.ExecutorGuardAutoConfiguration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -21,12 +22,15 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Scope;
 import org.springframework.context.annotation.ScopedProxyMode;
 import org.springframework.context.event.EventListener;
@@ -110,6 +114,56 @@ class DeclarationTests {
     public void run(String text) {}
   }
 
+  static class Chargeable {
+    @Durable(value = "billing", name = "a")
+    public void run(String text) {}
+  }
+
+  static class CallsItself extends Chargeable {
+    public void checkOut(String text) {
+      run(text.strip());
+    }
+  }
+
+  static class RefersToItself extends Chargeable {
+    public void checkOut(List<String> texts) {
+      texts.forEach(this::run);
+    }
+  }
+
+  static class CallsItselfInALambda extends Chargeable {
+    public void checkOut(List<String> texts) {
+      texts.forEach(text -> run(text.strip()));
+    }
+  }
+
+  static class CallsItsProxy extends ChargeLedger {
+    @Autowired ObjectProvider<CallsItsProxy> provider;
+    @Autowired @Lazy CallsItsProxy self;
+
+    CallsItsProxy(JdbcTemplate jdbc) {
+      super(jdbc);
+    }
+
+    public void byProvider() {
+      provider.getObject().accept(List.of(new Charge("ada")));
+    }
+
+    public void byField() {
+      Stream.of("bo").forEach(account -> self.accept(List.of(new Charge(account))));
+    }
+  }
+
+  @Test
+  void aBeanMayCallItselfThroughItsProxy() {
+    CallsItsProxy bean = cluster.instance().start(CallsItsProxy.class).bean(CallsItsProxy.class);
+
+    bean.byProvider();
+    bean.byField();
+
+    eventually().until(() -> Set.copyOf(cluster.charged()).equals(Set.of("ada1", "bo1")));
+  }
+
   static Stream<Arguments> refused() {
     return Stream.of(
         Arguments.of(ReturnsAValue.class, "must return void"),
@@ -117,6 +171,9 @@ class DeclarationTests {
         Arguments.of(Private.class, "private or static"),
         Arguments.of(Static.class, "private or static"),
         Arguments.of(Final.class, "final"),
+        Arguments.of(CallsItself.class, "on 'this' by [checkOut]"),
+        Arguments.of(RefersToItself.class, "on 'this' by [checkOut]"),
+        Arguments.of(CallsItselfInALambda.class, "on 'this' by [lambda$checkOut$"),
         Arguments.of(Nameless.class, "needs a name"),
         Arguments.of(SameName.class, "has the name 'a'"),
         Arguments.of(UnknownPool.class, "'biling', which is not a pool"),

@@ -141,6 +141,29 @@ class RecoveryTests {
     assertThat(cluster.charged()).containsExactly("ada");
   }
 
+  @Test
+  void rowsClaimedAheadGoToAnotherInstanceWhenWorkTurnsSlow() {
+    Instance stuck = cluster.start("pools.billing.core-size=1");
+    CountDownLatch gate = cluster.gate();
+    stuck
+        .billing()
+        .then(
+            account -> {
+              if (stuck.billing().attempts().size() == 50) {
+                gate.await();
+              }
+            });
+    stuck.chargeTogether(Billing.accounts(100));
+    eventually().until(() -> stuck.billing().attempts().size() == 50);
+
+    cluster.start();
+
+    eventually().until(() -> cluster.charged().size() == 99);
+    gate.countDown();
+    cluster.awaitEmpty();
+    assertThat(cluster.charged()).containsExactlyInAnyOrder(Billing.accounts(100));
+  }
+
   /** Leaves rows as instances that were killed while holding them would have. */
   private void storeCrashed(int crashes, int failures, String... accounts) {
     try (Instance app = cluster.instance().with(this::holdAttempts).start(Billing.class)) {

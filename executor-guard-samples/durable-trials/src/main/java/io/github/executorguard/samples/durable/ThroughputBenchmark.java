@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import org.springframework.jdbc.core.JdbcTemplate;
 
 /** How fast a standing backlog is worked off. The contenders take turns within each round. */
 final class ThroughputBenchmark {
   private static final int ROUNDS = 3;
   private static final int BACKLOG = 80_000;
-  private static final long SETTLE_MILLIS = 700;
-  private static final long MEASURE_MILLIS = 2_500;
+  private static final long SETTLE_MILLIS = 1_000;
+  private static final long MEASURE_MILLIS = 2_000;
 
   private final Postgresql server;
 
@@ -43,12 +42,13 @@ final class ThroughputBenchmark {
       for (int backlog : new int[] {BACKLOG, 1_000_000}) {
         results.add(backlog + " rows", measure(durable, 1, backlog));
       }
+      results.add("1000000 rows that arrive at once, unanalysed", measureFlood(durable));
     }
     results.print();
   }
 
   private void warmUp(Contender contender) throws InterruptedException {
-    for (int pass = 0; pass < 3; pass++) {
+    for (int pass = 0; pass < 2; pass++) {
       measure(contender, 1, BACKLOG);
     }
   }
@@ -60,12 +60,10 @@ final class ThroughputBenchmark {
     try (Fleet fleet = Fleet.start(server, contender, instances, id -> begun.increment())) {
       fleet.enqueue(0, () -> {});
       multiply(contender.table(), backlog);
+      server.jdbc().execute("vacuum analyze " + contender.table());
+      server.jdbc().execute("checkpoint");
       fleet.work();
-      Thread.sleep(SETTLE_MILLIS);
-      long before = begun.sum();
-      long start = System.nanoTime();
-      Thread.sleep(MEASURE_MILLIS);
-      rate = (double) (begun.sum() - before) * 1e9 / (double) (System.nanoTime() - start);
+      rate = rate(begun);
     }
     long charged = count("charges");
     if (charged != begun.sum()
@@ -76,22 +74,60 @@ final class ThroughputBenchmark {
     return rate;
   }
 
+  /** The statements have been planned for an empty table, and autovacuum has yet to notice. */
+  private double measureFlood(Contender contender) throws InterruptedException {
+    LongAdder begun = new LongAdder();
+    try (Fleet fleet = Fleet.start(server, contender, 1, id -> begun.increment())) {
+      fleet.work();
+      for (int id = 1; id <= 1_000; id++) {
+        fleet.enqueue(id, () -> {});
+        while (begun.sum() < id) {
+          Thread.sleep(1);
+        }
+        if (id % 100 == 0 && id <= 700) {
+          server.jdbc().execute("vacuum analyze " + contender.table());
+        }
+      }
+      server
+          .jdbc()
+          .execute(
+              """
+              insert into %s (task_instance, task_name, task_data, execution_time, enqueued_at)
+              select lpad(to_hex(n), 36, '0'), 'charge',
+                     '{"format":1,"payload":{"id":0,"account":"account-42","tokens":1234}}',
+                     now() - (1000000 - n) * interval '1 ms', now()
+              from generate_series(1, 1000000) n
+              """
+                  .formatted(contender.table()));
+      server.jdbc().execute("checkpoint");
+      fleet.enqueue(0, () -> {});
+      return rate(begun);
+    }
+  }
+
+  private static double rate(LongAdder begun) throws InterruptedException {
+    Thread.sleep(SETTLE_MILLIS);
+    long before = begun.sum();
+    long start = System.nanoTime();
+    Thread.sleep(MEASURE_MILLIS);
+    return (double) (begun.sum() - before) * 1e9 / (double) (System.nanoTime() - start);
+  }
+
   /** Copies the one stored row, with ids in the order that the contender itself would give. */
   private void multiply(String table, int rows) {
     boolean ours = !table.equals("scheduled_tasks");
     String id = ours ? "lpad(to_hex(n), 36, '0')" : "gen_random_uuid()::text";
     String extra = ours ? ", enqueued_at" : "";
-    JdbcTemplate jdbc = server.jdbc();
-    jdbc.execute(
-        """
+    server
+        .jdbc()
+        .execute(
+            """
         insert into %1$s (task_instance, execution_time, task_name, task_data, picked, version%3$s)
         select %2$s, execution_time - (%4$s - n) * interval '1 ms',
                task_name, task_data, picked, version%3$s
         from %1$s, generate_series(2, %4$s) n
         """
-            .formatted(table, id, extra, rows));
-    jdbc.execute("vacuum analyze " + table);
-    jdbc.execute("checkpoint");
+                .formatted(table, id, extra, rows));
   }
 
   private long count(String table) {
