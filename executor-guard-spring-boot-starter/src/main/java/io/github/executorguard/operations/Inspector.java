@@ -42,7 +42,10 @@ final class Inspector implements SmartInitializingSingleton {
 
   @Override
   public void afterSingletonsInstantiated() {
-    group.pools().forEach(pool -> LOG.info(PoolPlan.of(pool.profile()).describe()));
+    // Durable calls are neither queued nor refused, and their pool logs a line of its own.
+    group.pools().stream()
+        .filter(pool -> !callers.obtain().areAllDurable(pool))
+        .forEach(pool -> LOG.info(PoolPlan.of(pool.profile()).describe()));
     List<Finding> findings = findings();
     if (settings.checks() == ExecutorGuardSettings.Checks.FAIL && !findings.isEmpty()) {
       throw new IllegalStateException(

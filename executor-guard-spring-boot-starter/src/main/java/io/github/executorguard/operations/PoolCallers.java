@@ -3,6 +3,7 @@ package io.github.executorguard.operations;
 import io.github.executorguard.Guarded;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolPlan.Callers;
+import io.github.executorguard.durable.Durable;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.util.ArrayList;
@@ -19,11 +20,12 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Which pools the beans' {@code @Guarded} and {@code @Async} name. Creates no lazy bean. */
+/** Which pools the beans' annotations name. Creates no lazy bean. */
 final class PoolCallers {
   private final ConfigurableListableBeanFactory beans;
   private final Set<GuardedExecutor> guarded = new HashSet<>();
   private final Set<GuardedExecutor> async = new HashSet<>();
+  private final Set<GuardedExecutor> durable = new HashSet<>();
 
   PoolCallers(ConfigurableListableBeanFactory beans) {
     this.beans = beans;
@@ -34,6 +36,7 @@ final class PoolCallers {
           MergedAnnotations found = MergedAnnotations.from(element, SearchStrategy.TYPE_HIERARCHY);
           collect(found.get(Guarded.class), guarded);
           collect(found.get(Async.class), async);
+          collect(found.get(Durable.class), durable);
         }
       }
     }
@@ -44,6 +47,10 @@ final class PoolCallers {
       return Callers.NONE_WAIT;
     }
     return async.contains(pool) ? Callers.SOME_WAIT : Callers.ALL_WAIT;
+  }
+
+  boolean areAllDurable(GuardedExecutor pool) {
+    return durable.contains(pool) && !guarded.contains(pool) && !async.contains(pool);
   }
 
   private static List<AnnotatedElement> elementsOf(Class<?> type) {

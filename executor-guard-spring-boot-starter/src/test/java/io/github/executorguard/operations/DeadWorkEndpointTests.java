@@ -13,12 +13,16 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
+@ExtendWith(OutputCaptureExtension.class)
 class DeadWorkEndpointTests {
   private static final String DEAD = "executorguard/usage/dead";
   private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -68,6 +72,15 @@ class DeadWorkEndpointTests {
   @AfterAll
   static void stop() {
     app.close();
+  }
+
+  @Test
+  void theStartSaysWhatBecomesOfDurableCalls(CapturedOutput output) {
+    assertThat(output)
+        .contains("Pool 'usage' runs the durable calls in table durable_usage, 2 at a time.")
+        .contains("stored in an in-memory database")
+        .contains("Pool 'plain' 1/1/")
+        .doesNotContain("Pool 'usage' 2/2/");
   }
 
   @Test
