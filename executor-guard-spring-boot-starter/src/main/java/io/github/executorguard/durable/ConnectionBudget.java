@@ -2,15 +2,20 @@ package io.github.executorguard.durable;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.function.IntSupplier;
 import javax.sql.DataSource;
 import org.springframework.util.ClassUtils;
 
 /**
  * Keeps attempts from taking the last connection. Each holds one for as long as it runs, so without
  * this, slow attempts would stop their own heartbeats, be presumed dead, and never get to commit.
+ * Each pool has a share of the rest, so that one pool's backlog cannot take another's connections.
  */
 final class ConnectionBudget {
+  private final List<IntSupplier> demands = new CopyOnWriteArrayList<>();
   private final int size;
   private final Semaphore permits;
 
@@ -27,9 +32,26 @@ final class ConnectionBudget {
     return new ConnectionBudget(Math.max(1, connections - 1));
   }
 
-  /** How many attempts may run at once, over all pools. */
-  int size() {
-    return size;
+  /** Adds a pool, by the number of attempts that it could now run at once. */
+  void admit(IntSupplier demand) {
+    demands.add(demand);
+  }
+
+  /** How many attempts a pool with this demand may run. The largest pools give way first. */
+  int shareOf(int demand) {
+    int share = Math.min(demand, size);
+    while (share > 1 && totalIfCappedAt(share) > size) {
+      share--;
+    }
+    return share;
+  }
+
+  private long totalIfCappedAt(int cap) {
+    long total = 0;
+    for (IntSupplier demand : demands) {
+      total += Math.min(demand.getAsInt(), cap);
+    }
+    return total;
   }
 
   void acquire() throws InterruptedException {

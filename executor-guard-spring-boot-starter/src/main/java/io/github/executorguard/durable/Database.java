@@ -70,9 +70,16 @@ final class Database {
     embedded = product == Product.H2 && !facts.url().matches("(?i)jdbc:h2:(tcp|ssl):.*");
     transactions =
         new Transactions(
-            dataSource, beans.getBeanProvider(PlatformTransactionManager.class), facts.isolation());
+            dataSource,
+            jdbc,
+            beans.getBeanProvider(PlatformTransactionManager.class),
+            facts.isolation());
     budget = ConnectionBudget.of(dataSource);
-    if (product == Product.H2 && !facts.url().matches("(?i)jdbc:h2:(.*/)?mem:.*")) {
+    if (facts.url().matches("(?i)jdbc:h2:(.*/)?mem:.*")) {
+      LOG.warn(
+          "@Durable calls are stored in an in-memory database, and are lost with it. Set"
+              + " spring.datasource.url to one that lasts.");
+    } else if (product == Product.H2) {
       switchOffWriteDelay();
     }
   }

@@ -77,7 +77,11 @@ final class DurablePool {
       return;
     }
     if (current == null) {
-      current = new Shift(this);
+      try {
+        current = new Shift(this);
+      } catch (LinkageError e) {
+        throw Requirements.wrongScheduler(e);
+      }
       shift = current;
       current.start();
       LOG.info(describe());
@@ -88,14 +92,14 @@ final class DurablePool {
   private String describe() {
     PoolProfile profile = pool.profile();
     int threads = Appetite.threadsOf(profile);
-    int connections = database.budget.size();
+    int connections = database.budget.shareOf(threads);
     String why = "";
     if (connections < threads) {
-      why = " That is all that the connection pool allows, with one left for heartbeats.";
+      why = " That is its share of the connection pool, with one left for heartbeats.";
     } else if (threads < profile.maxSize()) {
       why = " The backlog does not fill its queue: set growth to threads-first to use max-size.";
     }
     return "Pool '%s' runs the durable calls in table %s, %d at a time.%s"
-        .formatted(name, table.name(), Math.min(threads, connections), why);
+        .formatted(name, table.name(), connections, why);
   }
 }

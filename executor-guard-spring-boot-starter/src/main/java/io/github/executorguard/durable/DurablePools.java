@@ -118,6 +118,7 @@ final class DurablePools implements SmartLifecycle, DisposableBean, MeterBinder 
         }
       }
       pools.put(pool.name, pool);
+      pool.database.budget.admit(() -> Appetite.threadsOf(pool.pool.profile()));
       registries.forEach(pool.meters::bindTo);
     }
     pool.moveTo(stage);

@@ -40,7 +40,7 @@ final class Feeder implements Runnable {
   private final GuardedExecutor pool;
   private final Leases leases;
   private final Function<String, Handler> handlers;
-  private final int connections;
+  private final ConnectionBudget connections;
   private final long restNanos;
   private final Runnable poll;
 
@@ -56,7 +56,7 @@ final class Feeder implements Runnable {
       GuardedExecutor pool,
       Leases leases,
       Function<String, Handler> handlers,
-      int connections,
+      ConnectionBudget connections,
       Duration rest,
       Runnable poll) {
     this.pool = pool;
@@ -151,7 +151,7 @@ final class Feeder implements Runnable {
   }
 
   private int threads() {
-    return Math.min(connections, Appetite.threadsOf(pool.profile()));
+    return connections.shareOf(Appetite.threadsOf(pool.profile()));
   }
 
   private boolean isResting() {

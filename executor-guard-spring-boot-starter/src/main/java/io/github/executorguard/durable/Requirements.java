@@ -8,6 +8,7 @@ import org.springframework.util.ClassUtils;
 final class Requirements {
   static final String SPRING_JDBC = "org.springframework.jdbc.core.JdbcTemplate";
   private static final String DB_SCHEDULER = "com.github.kagkarlsson.scheduler.Scheduler";
+  private static final String DEPENDENCY = "com.github.kagkarlsson:db-scheduler:16.7.1";
   private static final String JACKSON_2 = "com.fasterxml.jackson.databind.ObjectMapper";
   private static final String JACKSON_3 = "tools.jackson.databind.ObjectMapper";
 
@@ -16,13 +17,19 @@ final class Requirements {
   static void check(DurableMethod method, @Nullable ClassLoader loader) {
     method.require(
         ClassUtils.isPresent(DB_SCHEDULER, loader),
-        "needs db-scheduler. Add the dependency com.github.kagkarlsson:db-scheduler:16.7.1");
+        "needs db-scheduler. Add the dependency " + DEPENDENCY);
     method.require(
         ClassUtils.isPresent(SPRING_JDBC, loader),
         "needs spring-jdbc. Add the dependency spring-boot-starter-jdbc");
     method.require(
         ClassUtils.isPresent(JACKSON_2, loader) || ClassUtils.isPresent(JACKSON_3, loader),
         "needs Jackson 2 or 3. Add the dependency spring-boot-starter-json");
+  }
+
+  /** The poller extends classes of db-scheduler's, whose constructors change between releases. */
+  static IllegalStateException wrongScheduler(LinkageError cause) {
+    return new IllegalStateException(
+        "@Durable does not fit this version of db-scheduler. Use " + DEPENDENCY + ".", cause);
   }
 
   /** With both at hand, takes the one that Boot does, for which the payloads are annotated. */

@@ -71,7 +71,7 @@ final class Shift implements Poller.Source {
             owner.pool,
             leases,
             name -> requireNonNull(owner.handler(name)),
-            owner.database.budget.size(),
+            owner.database.budget,
             timing.pollInterval(),
             poller::triggerCheckForDueExecutions);
     leases.onRelease(feeder::reconsider);

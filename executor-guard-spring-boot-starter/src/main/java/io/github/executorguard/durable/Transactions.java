@@ -15,6 +15,7 @@ import static org.springframework.transaction.support.TransactionSynchronization
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -27,7 +28,9 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
+import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The application's transactions: the caller's, which a call joins, and each attempt's own. */
@@ -46,6 +49,9 @@ final class Transactions {
   /** Joins whatever transaction the thread has. */
   final JdbcTemplate jdbc;
 
+  /** Takes a connection that no transaction of the application's has. */
+  private final JdbcTemplate apart;
+
   private final DataSource dataSource;
   private final PlatformTransactionManager manager;
   private final PlatformTransactionManager plainJdbc;
@@ -53,10 +59,12 @@ final class Transactions {
 
   Transactions(
       DataSource dataSource,
+      JdbcTemplate apart,
       ObjectProvider<PlatformTransactionManager> managers,
       int defaultIsolation) {
     this.dataSource = dataSource;
     this.jdbc = new JdbcTemplate(dataSource);
+    this.apart = apart;
     this.defaultIsolation = defaultIsolation;
     this.plainJdbc = new DataSourceTransactionManager(dataSource);
     this.manager = choose(managers);
@@ -121,6 +129,7 @@ final class Transactions {
               + " could not commit or roll back together. Make the call outside it.");
     }
     onConnection(
+        active && !joins && !canReuseConnection() ? apart : jdbc,
         connection -> {
           write.on(connection);
           if (!joins) {
@@ -134,6 +143,24 @@ final class Transactions {
     }
   }
 
+  /**
+   * Whether a listener may commit on the thread's connection, which spares it the wait for a
+   * second. If another resource is bound, the transaction that has ended may be that resource's,
+   * inside one of ours that is still open.
+   */
+  private boolean canReuseConnection() {
+    Stream<Object> ours =
+        manager instanceof ResourceTransactionManager owner
+            ? Stream.of(dataSource, owner.getResourceFactory())
+            : Stream.of(dataSource);
+    return !isCurrentTransactionReadOnly()
+        && ours.map(TransactionSynchronizationManager::getResource)
+                .filter(Objects::nonNull)
+                .distinct()
+                .count()
+            == TransactionSynchronizationManager.getResourceMap().size();
+  }
+
   /** Only a manager can tell its own transaction. Asking to take part in one changes nothing. */
   private static boolean isIn(PlatformTransactionManager owner) {
     try {
@@ -143,13 +170,13 @@ final class Transactions {
     }
   }
 
-  private void onConnection(Write write) {
+  private static void onConnection(JdbcTemplate source, Write write) {
     ConnectionCallback<Boolean> callback =
         connection -> {
           write.on(connection);
           return true;
         };
-    jdbc.execute(callback);
+    source.execute(callback);
   }
 
   private static void commit(Connection connection) throws SQLException {
@@ -176,7 +203,7 @@ final class Transactions {
       if (status == STATUS_COMMITTED) {
         // A call from another after-commit callback has missed the commit that it meant to join.
         if (!inTime) {
-          onConnection(Transactions::commit);
+          onConnection(jdbc, Transactions::commit);
         }
         action.run();
       }

@@ -109,6 +109,59 @@ class EnqueueTests {
     assertCharged("before commit", "after commit", "after rollback");
   }
 
+  /** Calls from where a {@code @TransactionalEventListener} runs. */
+  private static void chargeAfterCompletion(Instance app, String account) {
+    TransactionSynchronizationManager.registerSynchronization(
+        new TransactionSynchronization() {
+          @Override
+          public void afterCompletion(int outcome) {
+            app.billing().charge(account);
+          }
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theListenerOfAReadOnlyTransactionCanCall(boolean autoCommit) {
+    Instance app = start(autoCommit);
+    app.transaction.setReadOnly(true);
+
+    app.transaction.executeWithoutResult(status -> chargeAfterCompletion(app, "ada"));
+
+    assertCharged("ada");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theListenerOfAnotherResourcesTransactionLeavesTheCallersOpen(boolean autoCommit) {
+    Instance app = start(autoCommit);
+    TransactionTemplate foreign =
+        new TransactionTemplate(
+            new DataSourceTransactionManager(new DelegatingDataSource(app.connections)));
+
+    app.transaction.executeWithoutResult(
+        outer -> {
+          app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
+          foreign.executeWithoutResult(inner -> chargeAfterCompletion(app, "ada"));
+          outer.setRollbackOnly();
+        });
+
+    assertCharged("ada");
+  }
+
+  @Test
+  void aListenerNeedsNoSecondConnection() {
+    Instance app =
+        cluster
+            .instance(NO_POLLS)
+            .with(one -> one.connections.setMaximumPoolSize(1))
+            .start(Billing.class);
+
+    app.transaction.executeWithoutResult(status -> chargeAfterCompletion(app, "ada"));
+
+    assertCharged("ada");
+  }
+
   @Test
   void aCallInAScopeWithoutATransactionIsCommittedAtOnce() {
     Instance app = start(false);

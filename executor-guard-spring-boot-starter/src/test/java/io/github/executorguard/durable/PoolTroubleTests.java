@@ -76,21 +76,28 @@ class PoolTroubleTests {
     }
 
     void awaitSent() throws InterruptedException {
-      sent.await();
+      assertThat(sent.await(30, TimeUnit.SECONDS)).isTrue();
     }
   }
 
-  @Test
-  void onePoolsBacklogDoesNotDelayAnother() throws Exception {
-    Instance app = cluster.instance("pools.mail.core-size=1").start(Billing.class, Mail.class);
+  /** There are ten connections: one for heartbeats, one for mail, and at most eight for billing. */
+  @ParameterizedTest
+  @ValueSource(ints = {2, 20})
+  void onePoolsBacklogDoesNotDelayAnother(int threads) throws Exception {
+    Instance app =
+        cluster
+            .instance("pools.mail.core-size=1", "pools.billing.core-size=" + threads)
+            .start(Billing.class, Mail.class);
     CountDownLatch gate = cluster.gate();
     app.billing().then(account -> gate.await());
     app.chargeTogether(Billing.accounts(50));
+    eventually().until(() -> app.billing().attempts().size() >= Math.min(threads, 8));
 
     app.bean(Mail.class).send("ada");
 
     app.bean(Mail.class).awaitSent();
     assertThat(cluster.rows()).isEqualTo(50);
+    assertThat(app.billing().attempts()).hasSize(Math.min(threads, 8));
   }
 
   private CountDownLatch occupy(Instance app) {
