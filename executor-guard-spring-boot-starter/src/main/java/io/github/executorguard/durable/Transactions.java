@@ -23,6 +23,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -129,7 +130,7 @@ final class Transactions {
               + " could not commit or roll back together. Make the call outside it.");
     }
     onConnection(
-        active && !joins && !canReuseConnection() ? apart : jdbc,
+        joins ? jdbc : active ? forListener() : forLoneCall(),
         connection -> {
           write.on(connection);
           if (!joins) {
@@ -141,6 +142,15 @@ final class Transactions {
     } else {
       afterCommit.run();
     }
+  }
+
+  private JdbcTemplate forLoneCall() {
+    Connection kept = ViewConnection.find(manager);
+    return kept == null ? jdbc : new JdbcTemplate(new SingleConnectionDataSource(kept, true));
+  }
+
+  private JdbcTemplate forListener() {
+    return canReuseConnection() ? jdbc : apart;
   }
 
   /**

@@ -12,6 +12,8 @@ import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.Id;
 import jakarta.persistence.PersistenceContext;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +25,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
@@ -73,19 +76,54 @@ class JpaTests {
     }
   }
 
-  @Test
-  void callsAndAttemptsShareJpasTransactions(@TempDir Path folder) {
+  private static ConfigurableApplicationContext start(Path folder) {
     String url =
         Objects.requireNonNullElse(
             System.getenv("POSTGRESQL_URL"), "jdbc:h2:file:" + folder.resolve("db"));
-    try (ConfigurableApplicationContext context =
-        Applications.start(
-            Application.class,
-            url,
-            4,
-            "pools.invoicing.core-size=2",
-            "durable.poll-interval=20ms",
-            "durable.retry-delay=1ms")) {
+    return Applications.start(
+        Application.class,
+        url,
+        3,
+        "pools.invoicing.core-size=2",
+        "durable.poll-interval=20ms",
+        "durable.retry-delay=1ms");
+  }
+
+  private static void assertInvoiced(JdbcTemplate jdbc, String... accounts) {
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> jdbc.queryForList("select 1 from durable_invoicing").isEmpty());
+    assertThat(jdbc.queryForList("select account from invoice", String.class))
+        .containsExactlyInAnyOrder(accounts);
+  }
+
+  @Test
+  @SuppressWarnings("try") // two of the three connections are only held
+  void underOpenInViewACallNeedsNoSecondConnectionAndFlushesNothing(@TempDir Path folder)
+      throws SQLException {
+    try (ConfigurableApplicationContext context = start(folder)) {
+      EntityManagerFactory factory = context.getBean(EntityManagerFactory.class);
+      DataSource dataSource = context.getBean(DataSource.class);
+
+      try (EntityManager view = factory.createEntityManager();
+          Connection second = dataSource.getConnection();
+          Connection third = dataSource.getConnection()) {
+        TransactionSynchronizationManager.bindResource(factory, new EntityManagerHolder(view));
+        view.createQuery("select count(*) from invoice", Long.class).getSingleResult();
+        view.persist(new Invoice());
+
+        context.getBean(Invoices.class).invoice("viewed");
+      } finally {
+        TransactionSynchronizationManager.unbindResourceIfPossible(factory);
+      }
+
+      assertInvoiced(context.getBean(JdbcTemplate.class), "viewed");
+    }
+  }
+
+  @Test
+  void callsAndAttemptsShareJpasTransactions(@TempDir Path folder) {
+    try (ConfigurableApplicationContext context = start(folder)) {
       Invoices invoices = context.getBean(Invoices.class);
       TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
       JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
@@ -113,11 +151,7 @@ class JpaTests {
                 });
           });
 
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .until(() -> jdbc.queryForList("select 1 from durable_invoicing").isEmpty());
-      assertThat(jdbc.queryForList("select account from invoice", String.class))
-          .containsExactlyInAnyOrder("alone", "committed", "after commit", "after completion");
+      assertInvoiced(jdbc, "alone", "committed", "after commit", "after completion");
     }
   }
 }
