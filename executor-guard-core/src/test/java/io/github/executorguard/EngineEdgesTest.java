@@ -4,8 +4,13 @@ import static io.github.executorguard.Rig.reasonOf;
 import static io.github.executorguard.Rig.refusalOf;
 import static io.github.executorguard.Rig.settle;
 import static io.github.executorguard.Rig.sized;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.github.executorguard.PoolProfile.Growth;
+import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.executorguard.PoolProfile.Rejection;
 import java.util.List;
 import java.util.Locale;
@@ -93,5 +98,59 @@ class EngineEdgesTest {
             });
 
     assertThat(reasonOf(child.get())).isEqualTo(Reason.DEADLOCK);
+  }
+
+  @Test
+  void aPoolIsNotIdleUntilItsListenersHaveHeardOfALoss() {
+    GuardedExecutor pool = rig.timed(sized(1, 1, 1).timeout(ofHours(1)));
+    pool.addLossListener(lost -> rig.holdStubbornly());
+    pool.stop();
+    pool.execute(() -> {});
+
+    rig.pass(ofHours(1));
+
+    assertThat(pool.snapshot().unfinished()).isZero();
+    assertThat(pool.awaitIdle(ofMillis(200))).isFalse();
+  }
+
+  @Test
+  void aTaskWithNoTimeLeftDoesNotStart() {
+    GuardedExecutor pool = rig.timed(sized(1, 1, 1).timeout(ofHours(1)));
+    pool.stop();
+    pool.execute(() -> {});
+    rig.clock.advance(ofHours(1));
+
+    pool.start();
+    settle(pool);
+
+    assertThat(rig.tasks("dropped", "expired")).isOne();
+  }
+
+  @Test
+  void aFullAdaptiveQueueEvictsOnlyOnceItHasStoodForATimeout() {
+    GuardedExecutor pool =
+        rig.timed(sized(1, 1, 2).timeout(ofHours(2)).queueOrder(QueueOrder.ADAPTIVE));
+    pool.execute(rig::holdStubbornly);
+    await().until(() -> pool.getActiveCount() == 1);
+    pool.execute(() -> {});
+    rig.pass(ofHours(1));
+    Future<?> older = pool.submit(() -> {});
+    assertThat(refusalOf(() -> pool.execute(() -> {}))).isEqualTo(Reason.FULL);
+
+    rig.pass(ofHours(1));
+    pool.execute(() -> {});
+    pool.execute(() -> {});
+
+    assertThat(reasonOf(older)).isEqualTo(Reason.EVICTED);
+  }
+
+  @Test
+  void aLargerThreadsFirstPoolStartsThreadsForWhatIsQueued() {
+    GuardedExecutor pool = rig.pool(sized(1, 1, 10).growth(Growth.THREADS_FIRST));
+    rig.fill(pool, 3);
+
+    pool.setMaxPoolSize(5);
+
+    assertThat(pool.getPoolSize()).isEqualTo(3);
   }
 }

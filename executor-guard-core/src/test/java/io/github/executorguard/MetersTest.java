@@ -164,6 +164,7 @@ class MetersTest {
     new io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics(
             pool.getThreadPoolExecutor(), "pool", List.of())
         .bindTo(prometheus);
+    rig.fill(pool, 200);
     trap.set(true);
     elsewhere(Executors.callable(pool.engine.dispatcher::expire));
     trapped.await();
@@ -171,9 +172,9 @@ class MetersTest {
 
     assertThat(prometheus.scrape())
         .contains(
-            "executor_guard_active{name=\"pool\"} 0.0",
-            "executor_active_threads{name=\"pool\"} 0.0");
-    assertThat(pool.toString()).startsWith("Pool 'pool': 0 threads");
+            "executor_guard_active{name=\"pool\"} 200.0",
+            "executor_active_threads{name=\"pool\"} 200.0");
+    assertThat(pool.toString()).startsWith("Pool 'pool': 200 threads");
     assertThat(submitter.isDone()).isFalse();
     rig.release();
     submitter.get();
