@@ -7,7 +7,10 @@ import org.springframework.util.ClassUtils;
 /** The optional libraries that durable work cannot do without. */
 final class Requirements {
   static final String SPRING_JDBC = "org.springframework.jdbc.core.JdbcTemplate";
-  private static final String DB_SCHEDULER = "com.github.kagkarlsson.scheduler.Scheduler";
+
+  /** A release without this type would pass the poller's resolver by, and run no call. */
+  private static final String DB_SCHEDULER = "com.github.kagkarlsson.scheduler.Resolvable";
+
   private static final String DEPENDENCY = "com.github.kagkarlsson:db-scheduler:16.7.1";
   private static final String JACKSON_2 = "com.fasterxml.jackson.databind.ObjectMapper";
   private static final String JACKSON_3 = "tools.jackson.databind.ObjectMapper";
@@ -17,7 +20,7 @@ final class Requirements {
   static void check(DurableMethod method, @Nullable ClassLoader loader) {
     method.require(
         ClassUtils.isPresent(DB_SCHEDULER, loader),
-        "needs db-scheduler. Add the dependency " + DEPENDENCY);
+        "needs db-scheduler, which is missing or too old. Add the dependency " + DEPENDENCY);
     method.require(
         ClassUtils.isPresent(SPRING_JDBC, loader),
         "needs spring-jdbc. Add the dependency spring-boot-starter-jdbc");

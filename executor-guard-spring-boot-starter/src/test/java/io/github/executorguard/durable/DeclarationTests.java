@@ -200,6 +200,7 @@ class DeclarationTests {
   @ParameterizedTest
   @CsvSource({
     "com.github.kagkarlsson, com.github.kagkarlsson:db-scheduler",
+    "com.github.kagkarlsson.scheduler.Resolvable, too old",
     "org.springframework.jdbc, spring-boot-starter-jdbc",
     "com.fasterxml tools.jackson, Jackson 2 or 3",
     "nothing, one DataSource"
