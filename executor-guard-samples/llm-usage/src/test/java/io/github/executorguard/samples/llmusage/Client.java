@@ -1,6 +1,7 @@
 package io.github.executorguard.samples.llmusage;
 
 import java.util.Map;
+import java.util.UUID;
 import org.springframework.http.MediaType;
 import org.springframework.web.client.RestClient;
 import tools.jackson.databind.JsonNode;
@@ -30,6 +31,11 @@ final class Client {
         .body(body)
         .retrieve()
         .body(JsonNode.class);
+  }
+
+  /** Asks a question, and returns the id of the answered request. */
+  UUID chat(Map<String, String> question) {
+    return UUID.fromString(post("/chat", question).at("/usage/requestId").asString());
   }
 
   void setDatabaseDelay(int millis) {

@@ -33,8 +33,7 @@ final class Load {
   private void send(Client http, Map<String, String> question) {
     try {
       while (answered.size() < 1_000_000) {
-        answered.add(
-            UUID.fromString(http.post("/chat", question).at("/usage/requestId").asString()));
+        answered.add(http.chat(question));
       }
     } catch (RestClientException serverIsGone) {
       // This is how the load ends.

@@ -74,17 +74,20 @@ class SignalTests {
     assertThat(losses.abandonedAtShutdown()).isEqualTo(5);
   }
 
-  /** Twice, since H2 reads its settings in another way from a file that exists. */
+  /**
+   * Twice, since H2 reads its settings in another way from a file that exists. The kill comes just
+   * after the last commit and amid no other write, from which H2 does not always recover.
+   */
   @Test
   @Timeout(300)
   void sigkillLosesNoChargeOfAnAnsweredChat() throws Exception {
     Set<UUID> answered = new HashSet<>();
     for (int crash = 0; crash < 2; crash++) {
-      start();
-      Load load = new Load(http, Map.of("prompt", "hello", "account", "acme"));
-      load.awaitMore(200);
+      start("sample.database-delay=60s", "executor-guard.durable.heartbeat=10m");
+      for (int chat = 0; chat < 50; chat++) {
+        answered.add(http.chat(Map.of("prompt", "hello", "account", "acme")));
+      }
       sample.close();
-      answered.addAll(load.answered());
     }
     assertThat(ids("llm_charge").size()).as("charged so far").isLessThan(answered.size());
 
