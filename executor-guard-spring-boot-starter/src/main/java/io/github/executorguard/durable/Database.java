@@ -81,6 +81,9 @@ final class Database {
               + " spring.datasource.url to one that lasts.");
     } else if (product == Product.H2) {
       switchOffWriteDelay();
+      LOG.warn(
+          "@Durable calls are stored in H2, which does not always recover from a kill amid"
+              + " concurrent writes. Use PostgreSQL in production.");
     }
   }
 
