@@ -112,6 +112,13 @@ class PlainSpringTest {
   }
 
   @Test
+  void anAsyncMethodsValueReachesItsCaller() throws Exception {
+    context.refresh();
+
+    assertThat(context.getBean(Recorder.class).compute(() -> "value").join()).isEqualTo("value");
+  }
+
+  @Test
   void aListenerSeesTheMethodAndArgumentsOfADroppedCall() {
     context.refresh();
     rig.fill(first, 6);

@@ -8,12 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.PoolProfile.Rejection;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -72,6 +74,28 @@ class ReconfigureTest {
     assertThat(
             List.of(jdk.getTaskCount(), jdk.getCompletedTaskCount(), jdk.getKeepAliveTime(SECONDS)))
         .containsExactly(11L, 0L, 7L);
+  }
+
+  @Test
+  void idleThreadsFollowAChangeWithoutWaitingForATask() {
+    GuardedExecutor pool = rig.pool(sized(3, 3, 0));
+    pool.setPrestartAllCoreThreads(true);
+    assertThat(pool.getPoolSize()).isEqualTo(3);
+    await().during(Duration.ofMillis(50)).until(() -> pool.getPoolSize() == 3);
+
+    pool.reconfigure(settings -> settings.coreSize(1).maxSize(1));
+    await().until(() -> pool.getPoolSize() == 1);
+  }
+
+  @Test
+  void aRunningPoolCanBecomeAdaptive() {
+    GuardedExecutor pool = rig.timed(sized(1, 1, 5).timeout(Duration.ofSeconds(100)));
+    Future<?> hopeless = rig.fill(pool, 2).get(1);
+    pool.reconfigure(settings -> settings.queueOrder(PoolProfile.QueueOrder.ADAPTIVE));
+    rig.pass(Duration.ofSeconds(60));
+    rig.release();
+
+    assertThat(Rig.reasonOf(hopeless)).isEqualTo(Reason.SHED);
   }
 
   @Test
