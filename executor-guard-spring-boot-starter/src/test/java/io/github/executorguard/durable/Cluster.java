@@ -97,8 +97,9 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
     return gate;
   }
 
+  /** The random term stops H2 from reusing a result, which can lag another session's commit. */
   List<String> charged() {
-    return jdbc.queryForList("select account from charges", String.class);
+    return jdbc.queryForList("select account from charges where random() >= 0", String.class);
   }
 
   int rows() {
