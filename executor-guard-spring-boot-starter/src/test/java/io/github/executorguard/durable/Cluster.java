@@ -23,6 +23,9 @@ import org.springframework.util.FileSystemUtils;
  * schema in the PostgreSQL database whose URL is in the variable {@code POSTGRESQL_URL}.
  */
 final class Cluster implements BeforeEachCallback, AfterEachCallback {
+  /** Stops H2 from reusing a query's result, which can lag another connection's commit. */
+  private static final String FRESH = "random() >= 0";
+
   static final String TABLE = "durable_billing";
   private static final String POSTGRESQL_URL = System.getenv("POSTGRESQL_URL");
 
@@ -97,9 +100,8 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
     return gate;
   }
 
-  /** The random term stops H2 from reusing a result, which can lag another session's commit. */
   List<String> charged() {
-    return jdbc.queryForList("select account from charges where random() >= 0", String.class);
+    return jdbc.queryForList("select account from charges where " + FRESH, String.class);
   }
 
   int rows() {
@@ -108,11 +110,12 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
 
   int rows(String condition) {
     return jdbc.queryForObject(
-        "select count(*) from " + TABLE + " where " + condition, Integer.class);
+        "select count(*) from " + TABLE + " where " + FRESH + " and (" + condition + ")",
+        Integer.class);
   }
 
   Map<String, Object> onlyRow() {
-    return jdbc.queryForMap("select * from " + TABLE);
+    return jdbc.queryForMap("select * from " + TABLE + " where " + FRESH);
   }
 
   void awaitEmpty() {
