@@ -27,6 +27,8 @@
     <db-scheduler.version>16.7.1</db-scheduler.version>
     <!-- What is not installed is not published, and gets no sources, Javadoc or flattened POM. -->
     <maven.install.skip>false</maven.install.skip>
+    <!-- Tests that "mvn verify" leaves out. See the profile "full". -->
+    <excluded.tags>model-checker,process,monitoring</excluded.tags>
     <!-- Each published module names itself. -->
     <module.name>${project.groupId}.samples</module.name>
     <!-- The last releases of these two that run on Java 17. -->
@@ -103,6 +105,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <excludedGroups>${excluded.tags}</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>2m</junit.jupiter.execution.timeout.default>
@@ -171,6 +174,16 @@
   </build>
 
   <profiles>
+    <profile>
+      <!--
+        Adds the tests that start processes, and core's model checker, which has an execution of its own.
+        Those tagged "monitoring" need Prometheus or Chromium, and .ci/monitoring runs them.
+      -->
+      <id>full</id>
+      <properties>
+        <excluded.tags>model-checker,monitoring</excluded.tags>
+      </properties>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given. -->
       <id>lint</id>
@@ -270,6 +283,7 @@
                 </goals>
                 <configuration>
                   <skip>${maven.install.skip}</skip>
+                  <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
                   <doclint>all,-missing</doclint>
                   <detectOfflineLinks>false</detectOfflineLinks>
                   <legacyMode>true</legacyMode>

@@ -99,13 +99,8 @@
 
   <profiles>
     <profile>
-      <!-- The model checker's tests, in a JVM of their own. On unless -Dtest picks others. -->
-      <id>races</id>
-      <activation>
-        <property>
-          <name>!test</name>
-        </property>
-      </activation>
+      <!-- The model checker's tests, in a JVM of their own. -->
+      <id>full</id>
       <build>
         <plugins>
           <plugin>
@@ -118,9 +113,8 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <includes>
-                    <include>**/*Races.java</include>
-                  </includes>
+                  <groups>model-checker</groups>
+                  <excludedGroups combine.self="override"/>
                   <!-- One thread runs at a time, so neither the pool nor the checker should spin. -->
                   <argLine>-XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 -Xmn256m</argLine>
                 </configuration>
@@ -147,10 +141,10 @@
               </dependency>
             </dependencies>
             <configuration>
-              <targetTests>io.github.executorguard.*Test,io.github.executorguard.*Tests</targetTests>
+              <targetTests>io.github.executorguard.*Tests</targetTests>
               <!-- Too slow to run again for every mutant. -->
-              <excludedTestClasses>*.ModelTest</excludedTestClasses>
-              <excludedGroups>slow</excludedGroups>
+              <excludedTestClasses>*.ModelTests</excludedTestClasses>
+              <excludedGroups>slow,model-checker</excludedGroups>
               <!-- Most mutants of a pool hang it. -->
               <timeoutConstant>1500</timeoutConstant>
               <jvmArgs>-XX:TieredStopAtLevel=1,-XX:+UseSerialGC</jvmArgs>

@@ -1,6 +1,6 @@
 package io.github.executorguard;
 
-import io.github.executorguard.PoolProfile.Growth;
+import io.github.executorguard.internal.settings.Bounds;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -32,14 +32,13 @@ public record AdmissionRanges(Range core, Range queued, Range extra, long firstR
 
   /** Returns the ranges of a pool with these settings. */
   public static AdmissionRanges of(PoolProfile profile) {
-    long core = Math.max(1, profile.coreSize());
-    long last = (long) profile.maxSize() + profile.queueCapacity();
-    boolean queueFirst = profile.growth() == Growth.QUEUE_FIRST;
-    Range second =
-        new Range(core + 1, queueFirst ? core + profile.queueCapacity() : profile.maxSize());
-    Range third = new Range(second.last() + 1, last);
-    return new AdmissionRanges(
-        new Range(1, core), queueFirst ? second : third, queueFirst ? third : second, last + 1);
+    long core = Bounds.coreThreads(profile);
+    long last = Bounds.capacity(profile);
+    long beforeQueue = Bounds.threadsBeforeQueue(profile);
+    Range queued = new Range(beforeQueue + 1, beforeQueue + profile.queueCapacity());
+    Range extra =
+        beforeQueue > core ? new Range(core + 1, beforeQueue) : new Range(queued.last() + 1, last);
+    return new AdmissionRanges(new Range(1, core), queued, extra, last + 1);
   }
 
   /** Returns, for example, "tasks 1-2 on core threads, 3-102 queued, 103 refused". */

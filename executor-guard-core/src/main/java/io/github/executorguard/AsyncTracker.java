@@ -1,11 +1,7 @@
 package io.github.executorguard;
 
-import java.lang.reflect.Method;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.aopalliance.intercept.MethodInvocation;
-import org.jspecify.annotations.Nullable;
+import io.github.executorguard.internal.execution.AsyncInterceptors.OnCaller;
+import io.github.executorguard.internal.execution.AsyncInterceptors.OnWorker;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
@@ -39,44 +35,5 @@ public final class AsyncTracker implements BeanPostProcessor {
       }
     }
     return bean;
-  }
-
-  private static final class OnCaller implements MethodInterceptor {
-    private final Map<Method, String> names = new ConcurrentHashMap<>();
-
-    @Override
-    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-      Method method = invocation.getMethod();
-      String name = names.get(method);
-      if (name == null) {
-        Object target = invocation.getThis();
-        name = target == null ? method.getName() : TaskNames.of(target, method);
-        names.put(method, name);
-      }
-      AsyncCall.setPending(new AsyncCall(name, invocation));
-      try {
-        return invocation.proceed();
-      } finally {
-        AsyncCall.setPending(null);
-      }
-    }
-  }
-
-  private static final class OnWorker implements MethodInterceptor {
-    @Override
-    @SuppressWarnings("ReferenceEquality") // one invocation object passes through the whole chain
-    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-      // Another executor may be running this on the caller's thread, with the call unclaimed.
-      AsyncCall.setPending(null);
-      try {
-        return invocation.proceed();
-      } catch (Throwable failure) {
-        Worker worker = Worker.current();
-        if (worker != null && worker.task != null && worker.task.asyncCall == invocation) {
-          worker.swallowed = failure;
-        }
-        throw failure;
-      }
-    }
   }
 }

@@ -2,14 +2,16 @@ package io.github.executorguard;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
+import io.github.executorguard.internal.dispatch.BatchHandler;
+import io.github.executorguard.internal.execution.TaskNames;
+import io.github.executorguard.internal.execution.TaskSubmitter;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
  * Hands items to one handler in batches, on a pool. A free worker takes whatever items are waiting,
- * up to the batch size; a lone item never waits for company. Thread-safe.
+ * up to the batch size; a single item does not wait for more. Thread-safe.
  *
  * <p>Each item is one task to the pool's queue, rejection policy, timeout and counts. The items of
  * a batch share one outcome and the deadline of the oldest. A batch belongs to no one caller, so it
@@ -19,18 +21,16 @@ import java.util.function.Consumer;
  * @see GuardedExecutor#batching
  */
 public final class Batcher<T> {
-  private final Intake intake;
-  private final int maxSize;
-  private final Consumer<List<T>> handler;
+  private final TaskSubmitter submitter;
+  private final BatchHandler<T> handler;
   private final String name;
 
-  Batcher(Intake intake, int maxSize, Consumer<List<T>> handler) {
+  Batcher(TaskSubmitter submitter, int maxSize, Consumer<List<T>> handler) {
     if (maxSize < 1) {
       throw new IllegalArgumentException("A batch's maxSize must be at least 1, not " + maxSize);
     }
-    this.intake = intake;
-    this.maxSize = maxSize;
-    this.handler = requireNonNull(handler, "handler");
+    this.submitter = submitter;
+    this.handler = new BatchHandler<>(maxSize, requireNonNull(handler, "handler"));
     this.name = TaskNames.of(handler);
   }
 
@@ -41,19 +41,6 @@ public final class Batcher<T> {
    * @throws PoolRejectedException if the pool rejects the item
    */
   public CompletableFuture<Void> add(T item) {
-    return intake.submitItem(this, name, requireNonNull(item, "item"));
-  }
-
-  int maxSize() {
-    return maxSize;
-  }
-
-  @SuppressWarnings("unchecked") // only add makes this batcher's envelopes
-  void handle(Envelope first) {
-    List<T> items = new ArrayList<>();
-    for (Envelope envelope = first; envelope != null; envelope = envelope.next) {
-      items.add((T) envelope.task);
-    }
-    handler.accept(items);
+    return submitter.submitItem(handler, name, requireNonNull(item, "item"));
   }
 }

@@ -1,5 +1,7 @@
 package io.github.executorguard;
 
+import io.github.executorguard.internal.dispatch.Task;
+import io.github.executorguard.internal.dispatch.Worker;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -14,11 +16,10 @@ public final class CurrentTask {
    */
   public static Optional<Duration> timeLeft() {
     Worker worker = Worker.current();
-    Envelope task = worker == null ? null : worker.task;
+    Task task = worker == null ? null : worker.task();
     if (worker == null || task == null || !task.isTimed()) {
       return Optional.empty();
     }
-    return Optional.of(
-        Duration.ofNanos(Math.max(1_000_000, task.timeLeft(worker.dispatcher.now()))));
+    return Optional.of(Duration.ofNanos(Math.max(1_000_000, worker.timeLeft())));
   }
 }

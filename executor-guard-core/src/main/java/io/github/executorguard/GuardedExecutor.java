@@ -4,7 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.github.executorguard.Envelope.Kind;
+import io.github.executorguard.internal.dispatch.Task.Kind;
+import io.github.executorguard.internal.execution.PoolEngine;
+import io.github.executorguard.internal.execution.PoolThreads;
+import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
+import io.github.executorguard.internal.lifecycle.Drain;
+import io.github.executorguard.internal.logging.PoolLog;
+import io.github.executorguard.internal.settings.ProfileChange;
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -40,10 +46,16 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
  */
 @SuppressWarnings("serial") // like its parent, serializable in name only
 public final class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBinder {
-  final Engine engine;
+  final PoolEngine engine;
 
   private final PoolThreads threads = new PoolThreads();
-  private final JdkExecutor jdkExecutor = new JdkExecutor(this, this::newWorkerThread);
+  private final ThreadPoolExecutorView jdkExecutor =
+      new ThreadPoolExecutorView(
+          this,
+          this::engine,
+          this::reconfigure,
+          () -> shutdown(Duration.ZERO),
+          this::newWorkerThread);
   private final Object reconfiguring = new Object();
   private volatile @Nullable ThreadFactory customThreads;
   private volatile @Nullable Duration awaitTermination;
@@ -58,7 +70,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   /** Creates a pool that measures by this clock's monotonic time. */
   public GuardedExecutor(PoolProfile profile, Clock clock) {
     engine =
-        new Engine(
+        new PoolEngine(
             profile,
             clock::monotonicTime,
             jdkExecutor::startThread,
@@ -69,7 +81,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   @Override
   public void execute(Runnable task) {
-    engine.intake.execute(task);
+    engine.submitter().execute(task);
   }
 
   @Override
@@ -84,17 +96,17 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   @Override
   public CompletableFuture<Void> submitCompletable(Runnable task) {
-    return engine.intake.submit(Kind.RUNNABLE, task, null);
+    return engine.submitter().submit(Kind.RUNNABLE, task, null);
   }
 
   @Override
   public <T> CompletableFuture<T> submitCompletable(Callable<T> task) {
-    return engine.intake.submit(Kind.CALLABLE, task, null);
+    return engine.submitter().submit(Kind.CALLABLE, task, null);
   }
 
   /** Submits a task under the name by which its thread time is to be metered. */
   public <T> CompletableFuture<T> submitCompletable(String name, Callable<T> task) {
-    return engine.intake.submit(Kind.CALLABLE, task, requireNonNull(name, "name"));
+    return engine.submitter().submit(Kind.CALLABLE, task, requireNonNull(name, "name"));
   }
 
   /**
@@ -108,24 +120,24 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
    * @throws InterruptedException if the caller is interrupted, which cancels the task
    */
   public <T> T call(String name, Callable<T> task) throws Exception {
-    return engine.intake.call(requireNonNull(name, "name"), task);
+    return engine.submitter().call(requireNonNull(name, "name"), task);
   }
 
   /**
    * Returns a batcher that gives the handler up to {@code maxSize} items a call. Keep and reuse it.
    */
   public <T> Batcher<T> batching(int maxSize, Consumer<List<T>> handler) {
-    return new Batcher<>(engine.intake, maxSize, handler);
+    return new Batcher<>(engine.submitter(), maxSize, handler);
   }
 
   /** Returns the settings in force. */
   public PoolProfile profile() {
-    return engine.dispatcher.profile();
+    return engine.dispatcher().profile();
   }
 
   /** Returns the gauges and counts, without taking a lock. */
   public PoolSnapshot snapshot() {
-    return engine.snapshot();
+    return new PoolSnapshot(engine.dispatcher().counters(), engine.callers());
   }
 
   /**
@@ -143,9 +155,9 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
       ProfileChange checked = new ProfileChange(profile(), change);
       if (!checked.isEmpty()) {
         super.setThreadNamePrefix(checked.result().threadNamePrefix());
-        engine.dispatcher.reconfigure(checked.result());
+        engine.dispatcher().reconfigure(checked.result());
         prestartIfWanted();
-        Logs.info(checked.toString());
+        PoolLog.info(checked.toString());
       }
       return profile();
     }
@@ -153,7 +165,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   /** Adds a listener that sees each rejected, dropped or abandoned task. */
   public void addLossListener(LossListener listener) {
-    engine.announcer.addListener(listener);
+    engine.notifier().addListener(listener);
   }
 
   /**
@@ -168,7 +180,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   /** Registers the pool's meters, in place of those of an earlier pool with the same name. */
   @Override
   public void bindTo(MeterRegistry registry) {
-    engine.meters.bindTo(registry);
+    engine.meters().bindTo(registry);
   }
 
   @Override
@@ -202,7 +214,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   @Override
   public void start() {
-    engine.dispatcher.resume();
+    engine.dispatcher().resume();
   }
 
   @Override
@@ -214,16 +226,16 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   @Override
   public void stop(Runnable callback) {
     PoolGroup joined = group;
-    if (engine.dispatcher.isClosed() || (joined != null && joined.isClosing())) {
+    if (engine.dispatcher().status().isClosed() || (joined != null && joined.isClosing())) {
       callback.run();
     } else {
-      engine.dispatcher.pause(callback);
+      engine.dispatcher().pause(callback);
     }
   }
 
   @Override
   public boolean isRunning() {
-    return !engine.dispatcher.isPaused() && !engine.dispatcher.isClosed();
+    return !engine.dispatcher().status().isPaused() && !engine.dispatcher().status().isClosed();
   }
 
   @Override
@@ -248,7 +260,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   /** Rejects new tasks from now on, and returns. Accepted tasks still run. */
   @Override
   public void initiateShutdown() {
-    engine.dispatcher.close();
+    engine.dispatcher().close();
   }
 
   /**
@@ -260,12 +272,13 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
     PoolGroup joined = group;
     shutdown(
         requireNonNullElse(
-            awaitTermination, joined == null ? Drain.DEFAULT_TIMEOUT : joined.shutdownTimeout()));
+            awaitTermination,
+            joined == null ? PoolGroup.DEFAULT_SHUTDOWN_TIMEOUT : joined.shutdownTimeout()));
   }
 
   void shutdown(Duration timeout) {
     initiateShutdown();
-    if (!engine.isReleased()) {
+    if (!engine.isDrained()) {
       Drain.begin(List.of(engine)).finish(timeout);
     }
     PoolGroup joined = group;
@@ -276,6 +289,10 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   @Nullable Duration awaitTermination() {
     return awaitTermination;
+  }
+
+  private PoolEngine engine() {
+    return engine;
   }
 
   // Threads
@@ -307,17 +324,17 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   @Override
   public int getPoolSize() {
-    return engine.dispatcher.ledger.threads();
+    return engine.dispatcher().counters().threads();
   }
 
   @Override
   public int getActiveCount() {
-    return engine.dispatcher.ledger.active();
+    return engine.dispatcher().counters().active();
   }
 
   @Override
   public int getQueueSize() {
-    return engine.dispatcher.ledger.queued();
+    return engine.dispatcher().counters().queued();
   }
 
   @Override
@@ -383,7 +400,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   @Override
   public void setTaskDecorator(@Nullable TaskDecorator decorator) {
-    engine.intake.setDecorator(decorator);
+    engine.submitter().setDecorator(decorator);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.github.executorguard;
 
+import io.github.executorguard.internal.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's setting is missing, out of range or contradicts another. */
@@ -10,7 +11,7 @@ public final class InvalidSettingException extends IllegalArgumentException {
   private final String problem;
   private final String fix;
 
-  InvalidSettingException(
+  public InvalidSettingException(
       String pool, String key, @Nullable Object value, String problem, String fix) {
     super("Pool '%s': %s%s %s. %s.".formatted(Text.oneLine(pool), key, shown(value), problem, fix));
     this.key = key;

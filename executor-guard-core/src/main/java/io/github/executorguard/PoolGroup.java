@@ -1,6 +1,9 @@
 package io.github.executorguard;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.executorguard.internal.dispatch.RequestThreadBudget;
+import io.github.executorguard.internal.execution.PoolEngine;
+import io.github.executorguard.internal.lifecycle.Drain;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -21,12 +24,15 @@ import org.springframework.util.Assert;
  * <p>Every {@link GuardedExecutor} bean joins its context's group by itself.
  */
 public final class PoolGroup {
+  /** How long pools may drain unless set otherwise. It fits in Kubernetes' default 30 s. */
+  public static final Duration DEFAULT_SHUTDOWN_TIMEOUT = Duration.ofSeconds(25);
+
   private static final String BEAN_NAME = PoolGroup.class.getName();
 
   private final List<GuardedExecutor> pools = new CopyOnWriteArrayList<>();
-  private final List<Engine> engines = new CopyOnWriteArrayList<>();
-  private final HeldCallers.Budget requestThreads = new HeldCallers.Budget();
-  private volatile Duration shutdownTimeout = Drain.DEFAULT_TIMEOUT;
+  private final List<PoolEngine> engines = new CopyOnWriteArrayList<>();
+  private final RequestThreadBudget requestThreads = new RequestThreadBudget();
+  private volatile Duration shutdownTimeout = DEFAULT_SHUTDOWN_TIMEOUT;
 
   @GuardedBy("this")
   private @Nullable Drain drain;
@@ -41,11 +47,11 @@ public final class PoolGroup {
     ConfigurableListableBeanFactory beans =
         ((ConfigurableApplicationContext) context).getBeanFactory();
     synchronized (beans) {
-      if (beans.getSingleton(BEAN_NAME) instanceof Closer closer) {
-        return closer.group();
+      if (beans.getSingleton(BEAN_NAME) instanceof DrainLifecycle lifecycle) {
+        return lifecycle.group();
       }
       PoolGroup group = new PoolGroup();
-      beans.registerSingleton(BEAN_NAME, new Closer(group));
+      beans.registerSingleton(BEAN_NAME, new DrainLifecycle(group));
       return group;
     }
   }
@@ -92,13 +98,13 @@ public final class PoolGroup {
 
   /** Returns how many platform threads serve requests, if the group was told. */
   public OptionalInt requestThreads() {
-    return HeldCallers.ifLimited(requestThreads.requestThreads());
+    return requestThreads.requestThreads();
   }
 
   void add(GuardedExecutor pool) {
     pools.add(pool);
     engines.add(pool.engine);
-    pool.engine.callers.share(requestThreads);
+    pool.engine.callers().share(requestThreads);
   }
 
   void remove(GuardedExecutor pool) {
@@ -134,7 +140,7 @@ public final class PoolGroup {
   /**
    * Drains on the closing thread, so that Spring's time limit for a phase does not cut it short.
    */
-  private record Closer(PoolGroup group) implements SmartLifecycle {
+  private record DrainLifecycle(PoolGroup group) implements SmartLifecycle {
     @Override
     public int getPhase() {
       return ExecutorConfigurationSupport.DEFAULT_PHASE - 1;

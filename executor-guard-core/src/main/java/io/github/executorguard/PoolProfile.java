@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.executorguard.internal.settings.ProfileValidator;
+import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -452,7 +454,7 @@ public final class PoolProfile {
             "Set core-size to the number of threads to keep");
       }
       PoolProfile profile = new PoolProfile(this, coreSize);
-      new ProfileRules(profile).check();
+      new ProfileValidator(profile).check();
       return profile;
     }
   }

@@ -1,9 +1,10 @@
 package io.github.executorguard;
 
+import io.github.executorguard.internal.text.Text;
 import org.springframework.core.task.TaskRejectedException;
 
 /**
- * A pool refused a task or let go of it. Thrown by the submitting call, or found in the task's
+ * A pool refused a task or dropped it. Thrown by the submitting call, or found in the task's
  * future. Refusing must stay cheap under overload, so at most one thrown rejection a second for
  * each pool has a stack trace.
  */
@@ -18,14 +19,18 @@ public final class PoolRejectedException extends TaskRejectedException {
   private final int queued;
   private final int queueCapacity;
 
-  PoolRejectedException(PoolProfile profile, Reason reason, Ledger ledger) {
+  /**
+   * Creates the exception of a pool that had this many threads, active workers and queued tasks.
+   */
+  public PoolRejectedException(
+      PoolProfile profile, Reason reason, int threads, int active, int queued) {
     super(profile.name());
     this.pool = profile.name();
     this.reason = reason;
-    this.threads = ledger.threads();
+    this.threads = threads;
     this.maxSize = profile.maxSize();
-    this.active = ledger.active();
-    this.queued = ledger.queued();
+    this.active = active;
+    this.queued = queued;
     this.queueCapacity = profile.queueCapacity();
   }
 
@@ -77,9 +82,5 @@ public final class PoolRejectedException extends TaskRejectedException {
   @SuppressWarnings("UnsynchronizedOverridesSynchronized") // touches no state
   public Throwable fillInStackTrace() {
     return this;
-  }
-
-  void captureStackTrace() {
-    super.fillInStackTrace();
   }
 }

@@ -1,23 +1,26 @@
 package io.github.executorguard;
 
+import io.github.executorguard.internal.dispatch.HeldCallers;
+import io.github.executorguard.internal.stats.CounterSnapshot;
+import io.github.executorguard.internal.stats.PoolCounters;
 import java.util.OptionalInt;
 
 /** A pool's gauges and counts at one moment, as its meters would report them. Immutable. */
 public final class PoolSnapshot {
-  private final Counts counts;
+  private final CounterSnapshot counts;
   private final int threads;
   private final int active;
   private final int queued;
   private final int heldCallers;
-  private final int callerLimit;
+  private final OptionalInt callerLimit;
 
-  PoolSnapshot(Ledger ledger, HeldCallers callers) {
-    this.counts = ledger.counts();
-    this.threads = ledger.threads();
-    this.active = ledger.active();
-    this.queued = ledger.queued();
+  PoolSnapshot(PoolCounters counters, HeldCallers callers) {
+    this.counts = counters.snapshot();
+    this.threads = counters.threads();
+    this.active = counters.active();
+    this.queued = counters.queued();
     this.heldCallers = callers.held();
-    this.callerLimit = callers.limit();
+    this.callerLimit = callers.limitInForce();
   }
 
   /** Returns the number of workers. */
@@ -42,7 +45,7 @@ public final class PoolSnapshot {
 
   /** Returns the limit on held callers that is in force, whether set or defaulted. */
   public OptionalInt maxHeldCallers() {
-    return HeldCallers.ifLimited(callerLimit);
+    return callerLimit;
   }
 
   /** Returns the number of tasks ever offered to the pool. */
@@ -57,17 +60,17 @@ public final class PoolSnapshot {
 
   /** Returns the number of tasks that have no outcome yet. */
   public long unfinished() {
-    return submitted() - counts.sum(fate -> true);
+    return counts.unfinished();
   }
 
   /** Returns the number of tasks with this outcome. */
   public long count(Outcome outcome) {
-    return counts.sum(fate -> fate.outcome == outcome);
+    return counts.sum(pair -> pair.outcome() == outcome);
   }
 
   /** Returns the number of tasks with this outcome for this reason. */
   public long count(Outcome outcome, Reason reason) {
-    return counts.sum(fate -> fate.outcome == outcome && fate.reason == reason);
+    return counts.sum(pair -> pair.outcome() == outcome && pair.reason() == reason);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.github.executorguard;
 
+import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
 
 /**
@@ -14,7 +15,8 @@ public final class PoolTimeoutException extends RuntimeException {
   private final long queuedNanos;
   private final long runNanos;
 
-  PoolTimeoutException(String pool, long timeoutNanos, long queuedNanos, long runNanos) {
+  /** Creates the exception of a task that waited and ran for these times. */
+  public PoolTimeoutException(String pool, long timeoutNanos, long queuedNanos, long runNanos) {
     super(null, null, true, false);
     this.pool = pool;
     this.timeoutNanos = timeoutNanos;

@@ -22,142 +22,145 @@ class DiagnosisTests {
 
   @Test
   void aNewPoolIsHealthyFromItsFirstMoment() {
-    try (LoadRig rig = new LoadRig(2, 5, 100)) {
-      rig.assertState(HEALTHY, "no task ended");
-      rig.run(2, 10);
-      rig.assertState(HEALTHY, "10 tasks a second arrived");
+    try (LoadFixture fixture = new LoadFixture(2, 5, 100)) {
+      fixture.assertState(HEALTHY, "no task ended");
+      fixture.run(2, 10);
+      fixture.assertState(HEALTHY, "10 tasks a second arrived");
     }
   }
 
   @Test
   void aBurstIsAbsorbedAndThenForgotten() {
-    try (LoadRig rig = new LoadRig(2, 5, 200)) {
-      rig.burst(162);
-      rig.assertState(ABSORBING_BURST, "rose to 160");
-      rig.run(6, 0);
-      rig.assertState(ABSORBING_BURST, "rose to 160", "will have drained in about");
-      rig.run(3, 0);
-      rig.assertState(ABSORBING_BURST, "rose to 160 and drained");
-      rig.run(11, 0);
-      rig.assertState(HEALTHY);
+    try (LoadFixture fixture = new LoadFixture(2, 5, 200)) {
+      fixture.burst(162);
+      fixture.assertState(ABSORBING_BURST, "rose to 160");
+      fixture.run(6, 0);
+      fixture.assertState(ABSORBING_BURST, "rose to 160", "will have drained in about");
+      fixture.run(3, 0);
+      fixture.assertState(ABSORBING_BURST, "rose to 160 and drained");
+      fixture.run(11, 0);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void aQueueThatStandsAfterArrivalsFellIsABacklog() {
-    try (LoadRig rig = new LoadRig(2, 2, 500)) {
-      rig.run(3, 60);
-      rig.run(7, 20);
-      rig.assertState(BACKLOGGED, "20 a second against a peak of 60");
-      rig.run(18, 0);
-      rig.assertState(HEALTHY);
+    try (LoadFixture fixture = new LoadFixture(2, 2, 500)) {
+      fixture.run(3, 60);
+      fixture.run(7, 20);
+      fixture.assertState(BACKLOGGED, "20 a second against a peak of 60");
+      fixture.run(18, 0);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void aPoolThatDropsIsSaturatedUntilTenSecondsAfterItsLastLoss() {
-    try (LoadRig rig = new LoadRig(1, 2, 5)) {
-      rig.run(2, 50);
-      rig.assertState(SATURATED, "50 tasks a second arrived", rig.lost() + " dropped (full)");
-      rig.run(9, 5);
-      rig.assertState(SATURATED, "a moment ago");
-      rig.run(3, 5);
-      rig.assertState(HEALTHY);
+    try (LoadFixture fixture = new LoadFixture(1, 2, 5)) {
+      fixture.run(2, 50);
+      fixture.assertState(
+          SATURATED, "50 tasks a second arrived", fixture.lost() + " dropped (full)");
+      fixture.run(9, 5);
+      fixture.assertState(SATURATED, "a moment ago");
+      fixture.run(3, 5);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void aQueueThatKeepsGrowingIsSaturationBeforeAnythingIsLost() {
-    try (LoadRig rig = new LoadRig(1, 1, Integer.MAX_VALUE)) {
-      rig.run(7, 20);
-      rig.assertState(SATURATED, "the queue grew");
+    try (LoadFixture fixture = new LoadFixture(1, 1, Integer.MAX_VALUE)) {
+      fixture.run(7, 20);
+      fixture.assertState(SATURATED, "the queue grew");
     }
   }
 
   @Test
   void timeoutsSpentInTheQueueAreSaturationAndNotTheDownstreamsFault() {
-    try (LoadRig rig = new LoadRig(1, 1, 100, pool -> pool.timeout(Duration.ofMillis(500)))) {
-      rig.run(12, 20);
-      rig.assertState(SATURATED, "abandoned (timeout)");
+    try (LoadFixture fixture =
+        new LoadFixture(1, 1, 100, pool -> pool.timeout(Duration.ofMillis(500)))) {
+      fixture.run(12, 20);
+      fixture.assertState(SATURATED, "abandoned (timeout)");
     }
   }
 
   @Test
   void aSlowDownstreamStaysSlowPastTheWindowAndRecoversPromptly() {
-    try (LoadRig rig = new LoadRig(2, 2, 10)) {
-      rig.latency(50);
-      rig.run(3, 10);
-      rig.latency(800);
-      rig.run(4, 10);
-      rig.assertState(SLOW_DOWNSTREAM, "run time rose");
-      rig.run(90, 4);
-      rig.assertState(SLOW_DOWNSTREAM, "to 800 ms", "dropped (full)");
-      assertThat(rig.report().recommendation().sizes()).isNull();
-      rig.latency(50);
-      rig.run(13, 10);
-      rig.assertState(HEALTHY);
+    try (LoadFixture fixture = new LoadFixture(2, 2, 10)) {
+      fixture.latency(50);
+      fixture.run(3, 10);
+      fixture.latency(800);
+      fixture.run(4, 10);
+      fixture.assertState(SLOW_DOWNSTREAM, "run time rose");
+      fixture.run(90, 4);
+      fixture.assertState(SLOW_DOWNSTREAM, "to 800 ms", "dropped (full)");
+      assertThat(fixture.report().recommendation().sizes()).isNull();
+      fixture.latency(50);
+      fixture.run(13, 10);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void theLossesOfASlowDownstreamNeverCallForMoreThreads() {
-    try (LoadRig rig = new LoadRig(2, 2, 10)) {
-      rig.latency(20);
-      rig.run(5, 20);
-      rig.latency(800);
-      rig.run(6, 20);
-      rig.latency(20);
+    try (LoadFixture fixture = new LoadFixture(2, 2, 10)) {
+      fixture.latency(20);
+      fixture.run(5, 20);
+      fixture.latency(800);
+      fixture.run(6, 20);
+      fixture.latency(20);
       for (int second = 0; second < 14; second++) {
-        rig.run(1, 20);
-        assertThat(rig.report().diagnosis().state()).isNotEqualTo(SATURATED);
+        fixture.run(1, 20);
+        assertThat(fixture.report().diagnosis().state()).isNotEqualTo(SATURATED);
       }
-      rig.assertState(HEALTHY);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void aTimeoutThatCutsRunsShortDoesNotHideASlowDownstream() {
-    try (LoadRig rig = new LoadRig(2, 2, 100, pool -> pool.timeout(Duration.ofSeconds(1)))) {
-      rig.latency(60);
-      rig.run(5, 20);
-      rig.latency(3000);
-      rig.run(15, 20);
-      rig.assertState(SLOW_DOWNSTREAM, "from a usual 60 ms to over 100 ms");
+    try (LoadFixture fixture =
+        new LoadFixture(2, 2, 100, pool -> pool.timeout(Duration.ofSeconds(1)))) {
+      fixture.latency(60);
+      fixture.run(5, 20);
+      fixture.latency(3000);
+      fixture.run(15, 20);
+      fixture.assertState(SLOW_DOWNSTREAM, "from a usual 60 ms to over 100 ms");
     }
   }
 
   @Test
   void aSmallRiseIsASlowDownstreamIfItAloneOverflowsThePool() {
-    try (LoadRig rig = new LoadRig(2, 2, 10)) {
-      rig.run(40, 18);
-      rig.latency(170);
-      rig.run(7, 18);
-      rig.assertState(SLOW_DOWNSTREAM, "to 170 ms");
+    try (LoadFixture fixture = new LoadFixture(2, 2, 10)) {
+      fixture.run(40, 18);
+      fixture.latency(170);
+      fixture.run(7, 18);
+      fixture.assertState(SLOW_DOWNSTREAM, "to 170 ms");
     }
   }
 
   @Test
   void hungThreadsBesideAWorkingOneAreNotSaturation() {
-    try (LoadRig rig = new LoadRig(4, 4, 20)) {
-      rig.run(3, 25);
-      rig.latency(FOR_EVER);
-      rig.burst(3);
-      rig.run(1, 0);
-      rig.latency(100);
-      rig.run(12, 25);
-      rig.assertState(SLOW_DOWNSTREAM, "hold about 3 threads");
+    try (LoadFixture fixture = new LoadFixture(4, 4, 20)) {
+      fixture.run(3, 25);
+      fixture.latency(FOR_EVER);
+      fixture.burst(3);
+      fixture.run(1, 0);
+      fixture.latency(100);
+      fixture.run(12, 25);
+      fixture.assertState(SLOW_DOWNSTREAM, "hold about 3 threads");
     }
   }
 
   @Test
   void theQuickTasksThatEndFirstAreNotTakenForTheUsual() {
     Random random = new Random(5);
-    try (LoadRig rig = new LoadRig(100, 100, 100)) {
-      rig.latency(() -> random.nextBoolean() ? 20 : 6000);
-      rig.run(12, 20);
+    try (LoadFixture fixture = new LoadFixture(100, 100, 100)) {
+      fixture.latency(() -> random.nextBoolean() ? 20 : 6000);
+      fixture.run(12, 20);
       for (int second = 0; second < 10; second++) {
-        rig.run(1, 20);
-        rig.assertState(HEALTHY);
+        fixture.run(1, 20);
+        fixture.assertState(HEALTHY);
       }
     }
   }
@@ -165,170 +168,172 @@ class DiagnosisTests {
   @ParameterizedTest
   @ValueSource(ints = {3, 15, 620})
   void quickFailuresDoNotMakeTheRecoveryLookSlow(int seconds) {
-    try (LoadRig rig = new LoadRig(4, 4, 10)) {
-      rig.latency(10);
-      rig.failing(true);
+    try (LoadFixture fixture = new LoadFixture(4, 4, 10)) {
+      fixture.latency(10);
+      fixture.failing(true);
       for (int second = 0; second < seconds; second++) {
-        rig.burst(4);
-        rig.pass(Duration.ofMillis(10));
-        rig.pass(Duration.ofMillis(990));
+        fixture.burst(4);
+        fixture.pass(Duration.ofMillis(10));
+        fixture.pass(Duration.ofMillis(990));
       }
-      rig.latency(100);
-      rig.failing(false);
-      rig.run(12, 10);
-      rig.assertState(HEALTHY);
+      fixture.latency(100);
+      fixture.failing(false);
+      fixture.run(12, 10);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void aLastingChangeBecomesTheUsual() {
-    try (LoadRig rig = new LoadRig(2, 2, 10)) {
-      rig.latency(20);
-      rig.run(10, 1);
-      rig.latency(200);
-      rig.run(10, 1);
-      rig.assertState(SLOW_DOWNSTREAM);
-      rig.run(560, 1);
-      rig.assertState(SLOW_DOWNSTREAM, "from a usual 20 ms to 200 ms");
-      rig.run(40, 1);
-      rig.assertState(HEALTHY);
+    try (LoadFixture fixture = new LoadFixture(2, 2, 10)) {
+      fixture.latency(20);
+      fixture.run(10, 1);
+      fixture.latency(200);
+      fixture.run(10, 1);
+      fixture.assertState(SLOW_DOWNSTREAM);
+      fixture.run(560, 1);
+      fixture.assertState(SLOW_DOWNSTREAM, "from a usual 20 ms to 200 ms");
+      fixture.run(40, 1);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void runTimesThatVaryWidelyByNatureAreNotASlowDownstream() {
     Random random = new Random(5);
-    try (LoadRig rig = new LoadRig(8, 8, 100)) {
-      rig.latency(() -> random.nextInt(20) == 0 ? 1000 : 20);
-      rig.run(30, 10);
+    try (LoadFixture fixture = new LoadFixture(8, 8, 100)) {
+      fixture.latency(() -> random.nextInt(20) == 0 ? 1000 : 20);
+      fixture.run(30, 10);
       for (int second = 0; second < 60; second++) {
-        rig.run(1, 10);
-        rig.assertState(HEALTHY);
+        fixture.run(1, 10);
+        fixture.assertState(HEALTHY);
       }
     }
   }
 
   @Test
   void errorsThatRoseAreAFailingDownstream() {
-    try (LoadRig rig = new LoadRig(2, 2, 10)) {
-      rig.run(5, 10);
-      rig.failing(true);
-      rig.run(2, 10);
-      rig.assertState(FAILING_DOWNSTREAM, "40% of the tasks");
-      rig.failing(false);
-      rig.run(6, 10);
-      rig.assertState(HEALTHY);
+    try (LoadFixture fixture = new LoadFixture(2, 2, 10)) {
+      fixture.run(5, 10);
+      fixture.failing(true);
+      fixture.run(2, 10);
+      fixture.assertState(FAILING_DOWNSTREAM, "40% of the tasks");
+      fixture.failing(false);
+      fixture.run(6, 10);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void aPoolThatFailsFromItsFirstTaskIsFailing() {
-    try (LoadRig rig = new LoadRig(2, 2, 10)) {
-      rig.failing(true);
-      rig.run(3, 10);
-      rig.assertState(FAILING_DOWNSTREAM, "100% of the tasks");
-      rig.run(12, 0);
-      rig.assertState(HEALTHY);
+    try (LoadFixture fixture = new LoadFixture(2, 2, 10)) {
+      fixture.failing(true);
+      fixture.run(3, 10);
+      fixture.assertState(FAILING_DOWNSTREAM, "100% of the tasks");
+      fixture.run(12, 0);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void tasksThatRunIntoTheTimeoutAreAFailingDownstream() {
-    try (LoadRig rig = new LoadRig(8, 8, 0, pool -> pool.timeout(Duration.ofMillis(500)))) {
-      rig.run(3, 5);
-      rig.latency(FOR_EVER);
-      rig.run(5, 5);
-      rig.assertState(FAILING_DOWNSTREAM, "abandoned (timeout)");
+    try (LoadFixture fixture =
+        new LoadFixture(8, 8, 0, pool -> pool.timeout(Duration.ofMillis(500)))) {
+      fixture.run(3, 5);
+      fixture.latency(FOR_EVER);
+      fixture.run(5, 5);
+      fixture.assertState(FAILING_DOWNSTREAM, "abandoned (timeout)");
     }
   }
 
   @Test
   void hungTasksAreFirstSlowAndThenAStallHoweverLongItLasts() {
-    try (LoadRig rig = new LoadRig(2, 5, 100)) {
-      rig.run(3, 10);
-      rig.latency(FOR_EVER);
-      rig.burst(5);
-      rig.run(4, 0);
-      rig.assertState(SLOW_DOWNSTREAM, "from a usual 100 ms to over 3 s");
-      rig.run(7, 0);
-      rig.assertState(STALLED, "for 10 s", "2 of 2 threads are busy");
-      rig.pass(Duration.ofHours(1));
-      rig.assertState(STALLED, "for 3610 s");
-      rig.latency(100);
-      rig.pass(Duration.ofDays(1));
-      rig.run(12, 10);
-      rig.assertState(HEALTHY);
-      rig.latency(FOR_EVER);
-      rig.run(13, 1);
-      rig.assertState(STALLED, "few tasks take over 115 ms");
+    try (LoadFixture fixture = new LoadFixture(2, 5, 100)) {
+      fixture.run(3, 10);
+      fixture.latency(FOR_EVER);
+      fixture.burst(5);
+      fixture.run(4, 0);
+      fixture.assertState(SLOW_DOWNSTREAM, "from a usual 100 ms to over 3 s");
+      fixture.run(7, 0);
+      fixture.assertState(STALLED, "for 10 s", "2 of 2 threads are busy");
+      fixture.pass(Duration.ofHours(1));
+      fixture.assertState(STALLED, "for 3610 s");
+      fixture.latency(100);
+      fixture.pass(Duration.ofDays(1));
+      fixture.run(12, 10);
+      fixture.assertState(HEALTHY);
+      fixture.latency(FOR_EVER);
+      fixture.run(13, 1);
+      fixture.assertState(STALLED, "few tasks take over 115 ms");
     }
   }
 
   @Test
   void callersThatDoTheWorkDoNotHideStalledWorkers() {
-    try (LoadRig rig = new LoadRig(1, 1, 0, pool -> pool.rejection(Rejection.CALLER_RUNS))) {
-      rig.run(3, 2);
-      rig.run(1, 0);
-      rig.latency(FOR_EVER);
-      rig.burst(1);
+    try (LoadFixture fixture =
+        new LoadFixture(1, 1, 0, pool -> pool.rejection(Rejection.CALLER_RUNS))) {
+      fixture.run(3, 2);
+      fixture.run(1, 0);
+      fixture.latency(FOR_EVER);
+      fixture.burst(1);
       for (int second = 0; second < 12; second++) {
-        rig.pool.execute(() -> {});
-        rig.run(1, 0);
+        fixture.pool.execute(() -> {});
+        fixture.run(1, 0);
       }
-      rig.assertState(STALLED);
+      fixture.assertState(STALLED);
     }
   }
 
   @Test
   void tasksThatAreKnownToBeLongAreNotAStall() {
-    try (LoadRig rig = new LoadRig(1, 1, 10)) {
-      rig.latency(300_000);
-      rig.burst(1);
-      rig.pass(Duration.ofSeconds(299));
-      rig.assertState(HEALTHY);
-      rig.pass(Duration.ofSeconds(1));
-      rig.burst(3);
-      rig.pass(Duration.ofSeconds(290));
-      rig.assertState(BACKLOGGED);
+    try (LoadFixture fixture = new LoadFixture(1, 1, 10)) {
+      fixture.latency(300_000);
+      fixture.burst(1);
+      fixture.pass(Duration.ofSeconds(299));
+      fixture.assertState(HEALTHY);
+      fixture.pass(Duration.ofSeconds(1));
+      fixture.burst(3);
+      fixture.pass(Duration.ofSeconds(290));
+      fixture.assertState(BACKLOGGED);
     }
   }
 
   @Test
   void aPoolThatNeverFinishedATaskIsStalledUnlessItsLatencySaysOtherwise() {
-    try (LoadRig rig = new LoadRig(1, 1, 10)) {
-      rig.latency(FOR_EVER);
-      rig.burst(3);
-      rig.pass(Duration.ofSeconds(20));
-      rig.assertState(BACKLOGGED);
-      rig.pass(Duration.ofSeconds(11));
-      rig.assertState(STALLED, "declare workload.latency");
-      rig.pool.reconfigure(
+    try (LoadFixture fixture = new LoadFixture(1, 1, 10)) {
+      fixture.latency(FOR_EVER);
+      fixture.burst(3);
+      fixture.pass(Duration.ofSeconds(20));
+      fixture.assertState(BACKLOGGED);
+      fixture.pass(Duration.ofSeconds(11));
+      fixture.assertState(STALLED, "declare workload.latency");
+      fixture.pool.reconfigure(
           pool -> pool.workload(new Workload(null, Duration.ofMinutes(5), null, null)));
-      rig.assertState(BACKLOGGED);
-      rig.pass(Duration.ofMinutes(15));
-      rig.assertState(STALLED);
+      fixture.assertState(BACKLOGGED);
+      fixture.pass(Duration.ofMinutes(15));
+      fixture.assertState(STALLED);
     }
   }
 
   @Test
   void oneHungTaskBesideWorkingThreadsIsNoStall() {
-    try (LoadRig rig = new LoadRig(2, 2, 10)) {
-      rig.run(2, 5);
-      rig.latency(FOR_EVER);
-      rig.burst(1);
-      rig.latency(100);
-      rig.pass(Duration.ofMinutes(5));
-      rig.run(12, 5);
-      rig.assertState(HEALTHY);
+    try (LoadFixture fixture = new LoadFixture(2, 2, 10)) {
+      fixture.run(2, 5);
+      fixture.latency(FOR_EVER);
+      fixture.burst(1);
+      fixture.latency(100);
+      fixture.pass(Duration.ofMinutes(5));
+      fixture.run(12, 5);
+      fixture.assertState(HEALTHY);
     }
   }
 
   @Test
   void aStoppedPoolWithWorkIsStalled() {
-    try (LoadRig rig = new LoadRig(1, 1, 10)) {
-      rig.pool.stop();
-      rig.burst(2);
-      rig.assertState(STALLED, "the pool is stopped");
+    try (LoadFixture fixture = new LoadFixture(1, 1, 10)) {
+      fixture.pool.stop();
+      fixture.burst(2);
+      fixture.assertState(STALLED, "the pool is stopped");
     }
   }
 }

@@ -5,10 +5,10 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A clock that moves when told to. It starts just short of overflow, which tests then cross. */
-final class ManualClock implements Clock {
+public final class ManualClock implements Clock {
   private final AtomicLong nanos = new AtomicLong(Long.MAX_VALUE - 50_000_000);
 
-  void advance(Duration time) {
+  public void advance(Duration time) {
     nanos.addAndGet(time.toNanos());
   }
 

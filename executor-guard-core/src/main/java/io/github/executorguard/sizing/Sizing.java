@@ -10,7 +10,7 @@ import org.springframework.util.Assert;
  * throws {@link IllegalArgumentException} for an argument that makes no sense.
  */
 public final class Sizing {
-  private static final BigDecimal MOST_THREADS = BigDecimal.valueOf(Integer.MAX_VALUE);
+  private static final BigDecimal MAX_THREADS = BigDecimal.valueOf(Integer.MAX_VALUE);
 
   private Sizing() {}
 
@@ -49,7 +49,7 @@ public final class Sizing {
   }
 
   private static int threads(BigDecimal exact) {
-    return exact.setScale(0, RoundingMode.CEILING).min(MOST_THREADS).intValueExact();
+    return exact.setScale(0, RoundingMode.CEILING).min(MAX_THREADS).intValueExact();
   }
 
   private static BigDecimal positive(Duration duration, String name) {

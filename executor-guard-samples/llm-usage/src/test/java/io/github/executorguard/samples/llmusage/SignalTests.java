@@ -14,6 +14,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -24,6 +25,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** Signals the sample, as a process of its own under HTTP load, and then reads its files. */
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "It has no SIGTERM")
+@Tag("process")
 class SignalTests {
   private static final int ENDED_BY_SIGTERM = 128 + 15;
 

@@ -4,7 +4,7 @@ import io.github.executorguard.Guarded;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The two APIs on executor-guard. The pools are in {@code application-guarded.yaml}. */
+/** The two APIs on executor-guard. The pools are in {@code application-guarded.yml}. */
 final class GuardedApi {
   private GuardedApi() {}
 

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.executorguard.samples.slowapi.Incident.Result;
 import java.net.URI;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.web.client.RestClient;
 
+@Tag("process")
 class IncidentTests {
   private static final Duration SECOND = Duration.ofSeconds(1);
   private final Incident small = new Incident(150, 20, Duration.ZERO, SECOND, SECOND);

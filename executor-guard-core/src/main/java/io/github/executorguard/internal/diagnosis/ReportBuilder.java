@@ -1,0 +1,101 @@
+package io.github.executorguard.internal.diagnosis;
+
+import io.github.executorguard.Diagnosis;
+import io.github.executorguard.Outcome;
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolReport;
+import io.github.executorguard.PoolReport.Activity;
+import io.github.executorguard.PoolReport.MethodUsage;
+import io.github.executorguard.PoolReport.Times;
+import io.github.executorguard.PoolSnapshot;
+import io.github.executorguard.internal.stats.Histogram;
+import io.github.executorguard.internal.stats.IntervalStats;
+import io.github.executorguard.internal.stats.OutcomeReason;
+import io.github.executorguard.internal.stats.SecondStats;
+import io.github.executorguard.internal.stats.TaskUsage;
+import io.github.executorguard.internal.text.Text;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Puts a {@link PoolReport} together from copies of a pool's numbers. */
+public final class ReportBuilder {
+  private ReportBuilder() {}
+
+  /** Builds the report of a pool whose last minute was as given, oldest second first. */
+  public static PoolReport build(
+      PoolProfile profile,
+      PoolSnapshot snapshot,
+      boolean paused,
+      List<SecondStats> lastMinute,
+      Baseline usual,
+      Map<String, TaskUsage> usageByName) {
+    IntervalStats minute = new IntervalStats(lastMinute);
+    Diagnosis diagnosis = new Diagnoser(profile, snapshot, paused, minute, usual).diagnose();
+    Map<String, Long> counts = new LinkedHashMap<>();
+    counts.put("submitted", snapshot.submitted());
+    counts.put("saturated", snapshot.saturated());
+    for (Outcome outcome : Outcome.values()) {
+      counts.put(Text.of(outcome), snapshot.count(outcome));
+    }
+    Map<String, Long> losses = new LinkedHashMap<>();
+    for (OutcomeReason pair : OutcomeReason.ALL) {
+      long count = snapshot.count(pair.outcome(), pair.reason());
+      if (pair.isLoss() && count > 0) {
+        losses.merge(Text.of(pair.reason()), count, Long::sum);
+      }
+    }
+    return new PoolReport(
+        diagnosis,
+        new Recommender(profile, minute, usual).recommend(diagnosis.state()),
+        Collections.unmodifiableMap(counts),
+        Collections.unmodifiableMap(losses),
+        activity(minute.last(Diagnoser.RECENT_SECONDS)),
+        activity(minute),
+        methods(usageByName));
+  }
+
+  private static Activity activity(IntervalStats interval) {
+    return new Activity(
+        interval.seconds(),
+        interval.perSecond(interval.submitted()),
+        interval.perSecond(interval.ran()),
+        interval.perSecond(interval.count(OutcomeReason.FAILED)),
+        interval.perSecond(interval.count(OutcomeReason::isLoss)),
+        interval.peak(SecondStats::peakActive),
+        interval.peak(SecondStats::peakQueued),
+        times(interval.waits()),
+        times(interval.runs()));
+  }
+
+  private static Times times(Histogram histogram) {
+    return new Times(
+        histogram.meanNanos() / 1e6,
+        (double) histogram.quantileNanos(0.5) / 1e6,
+        (double) histogram.quantileNanos(0.95) / 1e6,
+        (double) histogram.quantileNanos(0.99) / 1e6);
+  }
+
+  private static List<MethodUsage> methods(Map<String, TaskUsage> usageByName) {
+    record Read(String name, long calls, double nanos) {}
+    List<Read> reads = new ArrayList<>();
+    usageByName.forEach(
+        (name, usage) -> reads.add(new Read(name, usage.calls(), (double) usage.nanos())));
+    double calls = Math.max(1, reads.stream().mapToDouble(Read::calls).sum());
+    double nanos = Math.max(1, reads.stream().mapToDouble(Read::nanos).sum());
+    return reads.stream()
+        .sorted(Comparator.comparingDouble(Read::nanos).reversed().thenComparing(Read::name))
+        .map(
+            read ->
+                new MethodUsage(
+                    read.name(),
+                    read.calls(),
+                    (double) read.calls() / calls,
+                    read.nanos() / 1e9,
+                    read.nanos() / nanos))
+        .toList();
+  }
+}

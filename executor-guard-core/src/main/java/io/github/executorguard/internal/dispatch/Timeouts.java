@@ -1,0 +1,62 @@
+package io.github.executorguard.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.executorguard.internal.stats.OutcomeReason;
+import java.util.concurrent.TimeUnit;
+
+/** Fails tasks whose time is up. The pool's lock guards this. */
+final class Timeouts {
+  /**
+   * Deadlines closer together than this share one ring, so the timer wakes at most 1,000 times a
+   * second.
+   */
+  private static final long RESOLUTION = TimeUnit.MILLISECONDS.toNanos(1);
+
+  /** Keeps one hold of the lock well under a millisecond when a long queue expires at once. */
+  private static final int MAX_AT_ONCE = 1024;
+
+  private final TaskQueue queue;
+  private final WorkerSet workers;
+  private final OutcomeRecorder outcomes;
+  private final Alarm alarm;
+
+  Timeouts(TaskQueue queue, WorkerSet workers, OutcomeRecorder outcomes, Alarm alarm) {
+    this.queue = queue;
+    this.workers = workers;
+    this.outcomes = outcomes;
+    this.alarm = alarm;
+  }
+
+  void watch(Task task) {
+    if (task.isTimed()) {
+      alarm.ringBy(task.deadline());
+    }
+  }
+
+  /**
+   * Settles tasks whose deadline has passed, and sets the alarm for the next. Returns false if it
+   * stopped early, so that other threads can have the lock.
+   */
+  boolean expire(long now, boolean interrupt) {
+    long nearest = Long.MAX_VALUE;
+    for (Worker worker : workers.running()) {
+      long left = requireNonNull(worker.task).timeLeft(now);
+      if (left <= 0) {
+        outcomes.abandon(worker, OutcomeReason.TIMED_OUT, interrupt, now);
+      } else {
+        nearest = Math.min(nearest, left);
+      }
+    }
+    Task earliest = queue.earliestDeadline();
+    for (int i = 0; i < MAX_AT_ONCE && earliest != null && earliest.timeLeft(now) <= 0; i++) {
+      outcomes.drop(earliest, OutcomeReason.EXPIRED, now);
+      earliest = queue.earliestDeadline();
+    }
+    nearest = Math.min(nearest, earliest == null ? Long.MAX_VALUE : earliest.timeLeft(now));
+    if (nearest > 0 && nearest != Long.MAX_VALUE) {
+      alarm.ringBy(now + Math.max(nearest, RESOLUTION));
+    }
+    return nearest > 0;
+  }
+}

@@ -1,0 +1,57 @@
+package io.github.executorguard.internal.execution;
+
+import io.github.executorguard.internal.dispatch.Task;
+import io.github.executorguard.internal.dispatch.Worker;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+
+/** The advice on either side of Spring's {@code @Async} interceptor. */
+public final class AsyncInterceptors {
+  private AsyncInterceptors() {}
+
+  /** Runs on the caller's thread, and leaves the call for the pool to claim. */
+  public static final class OnCaller implements MethodInterceptor {
+    private final Map<Method, String> names = new ConcurrentHashMap<>();
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+      Method method = invocation.getMethod();
+      String name = names.get(method);
+      if (name == null) {
+        Object target = invocation.getThis();
+        name = target == null ? method.getName() : TaskNames.of(target, method);
+        names.put(method, name);
+      }
+      AsyncCall.setPending(new AsyncCall(name, invocation));
+      try {
+        return invocation.proceed();
+      } finally {
+        AsyncCall.setPending(null);
+      }
+    }
+  }
+
+  /** Runs on the worker, and sees the exception of a void method before Spring swallows it. */
+  public static final class OnWorker implements MethodInterceptor {
+    @Override
+    @SuppressWarnings("ReferenceEquality") // one invocation object passes through the whole chain
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+      // Another executor may be running this on the caller's thread, with the call unclaimed.
+      AsyncCall.setPending(null);
+      try {
+        return invocation.proceed();
+      } catch (Throwable failure) {
+        Worker worker = Worker.current();
+        Task task = worker == null ? null : worker.task();
+        if (worker != null && task != null && task.asyncCall() == invocation) {
+          worker.setAsyncFailure(failure);
+        }
+        throw failure;
+      }
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Submits tasks, and runs them on threads. */
+@NullMarked
+package io.github.executorguard.internal.execution;
+
+import org.jspecify.annotations.NullMarked;

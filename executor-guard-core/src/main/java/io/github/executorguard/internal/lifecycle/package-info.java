@@ -1,0 +1,5 @@
+/** Closes pools. */
+@NullMarked
+package io.github.executorguard.internal.lifecycle;
+
+import org.jspecify.annotations.NullMarked;
