@@ -1,8 +1,8 @@
 package io.github.executorguard.internal.stats;
 
 /**
- * Counts durations in buckets that are at most a quarter of their value wide, from a
- * microsecond up. Not thread-safe.
+ * Counts durations in buckets that are at most a quarter of their value wide, from a microsecond
+ * up. Not thread-safe.
  */
 public final class Histogram {
   /** The unit is 1024 ns, which a shift divides by. */

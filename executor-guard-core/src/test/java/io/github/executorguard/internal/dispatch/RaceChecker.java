@@ -136,7 +136,10 @@ final class RaceChecker {
                 .ignore())
         .addGuarantee(
             forClasses(RaceChecker::isOneStep).methods(name -> !CALLS_OUT.contains(name)).ignore())
-        .addGuarantee(forClasses(ReentrantLock.class.getName()).methods("tryLock").treatAsAtomic())
+        .addGuarantee(
+            forClasses(ReentrantLock.class.getName(), PoolLock.class.getName())
+                .methods("tryLock")
+                .treatAsAtomic())
         // Elsewhere Lincheck lets a parked thread wake by itself, which would hide a lost wake-up.
         .addGuarantee(forClasses(RaceChecker::isTrusted).allMethods().mute$lincheck())
         .check(Race.class);
