@@ -1,5 +1,6 @@
 package io.github.executorguard.autoconfigure;
 
+import io.github.executorguard.internal.boot.pools.PoolConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.context.annotation.Import;

@@ -1,6 +1,5 @@
 package io.github.executorguard.durable;
 
-import io.github.executorguard.PoolProfile;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -13,13 +12,6 @@ final class Appetite {
 
   /** A moving average of the attempts' run times; 0 while there is nothing to go by. */
   private long typicalNanos;
-
-  /** The threads that a pool gives to work that does not fill its queue. */
-  static int threadsOf(PoolProfile profile) {
-    return profile.growth() == PoolProfile.Growth.THREADS_FIRST || profile.queueCapacity() == 0
-        ? profile.maxSize()
-        : Math.max(1, profile.coreSize());
-  }
 
   void ran(long nanos) {
     typicalNanos =

@@ -1,6 +1,7 @@
 package io.github.executorguard.durable;
 
 import com.github.kagkarlsson.scheduler.task.Execution;
+import io.github.executorguard.internal.text.Text;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -47,6 +48,6 @@ final class Claim {
 
   @Override
   public String toString() {
-    return "'%s' %s".formatted(Failures.oneLine(row.getTaskName()), Failures.oneLine(row.getId()));
+    return "'%s' %s".formatted(Text.oneLine(row.getTaskName()), Text.oneLine(row.getId()));
   }
 }

@@ -1,13 +1,12 @@
 package io.github.executorguard.durable;
 
-import com.zaxxer.hikari.HikariDataSource;
-import java.sql.SQLException;
+import io.github.executorguard.internal.boot.jdbc.ConnectionPools;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntSupplier;
 import javax.sql.DataSource;
-import org.springframework.util.ClassUtils;
+import org.springframework.beans.factory.BeanFactory;
 
 /**
  * Keeps attempts from taking the last connection. Each holds one for as long as it runs, so without
@@ -24,11 +23,8 @@ final class ConnectionBudget {
     this.permits = new Semaphore(size, true);
   }
 
-  static ConnectionBudget of(DataSource dataSource) {
-    boolean hikari =
-        ClassUtils.isPresent(
-            "com.zaxxer.hikari.HikariDataSource", ConnectionBudget.class.getClassLoader());
-    int connections = hikari ? Hikari.size(dataSource) : Integer.MAX_VALUE;
+  static ConnectionBudget of(DataSource dataSource, BeanFactory beans) {
+    int connections = ConnectionPools.sizeOf(dataSource, beans).orElse(Integer.MAX_VALUE);
     return new ConnectionBudget(Math.max(1, connections - 1));
   }
 
@@ -60,15 +56,5 @@ final class ConnectionBudget {
 
   void release() {
     permits.release();
-  }
-
-  private static final class Hikari {
-    static int size(DataSource dataSource) {
-      try {
-        return dataSource.unwrap(HikariDataSource.class).getMaximumPoolSize();
-      } catch (SQLException anotherKindOfPool) {
-        return Integer.MAX_VALUE;
-      }
-    }
   }
 }

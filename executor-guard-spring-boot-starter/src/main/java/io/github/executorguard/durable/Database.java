@@ -3,6 +3,7 @@ package io.github.executorguard.durable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.github.executorguard.internal.boot.startup.StartupException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -64,8 +65,9 @@ final class Database {
           case "H2" -> Product.H2;
           case "PostgreSQL" -> Product.POSTGRESQL;
           default ->
-              throw new IllegalStateException(
-                  "@Durable works on PostgreSQL and H2, not on " + facts.product() + ".");
+              throw new StartupException(
+                  "@Durable works on PostgreSQL and H2, not on " + facts.product(),
+                  "Make a PostgreSQL DataSource the primary one");
         };
     embedded = product == Product.H2 && !facts.url().matches("(?i)jdbc:h2:(tcp|ssl):.*");
     transactions =
@@ -74,7 +76,7 @@ final class Database {
             jdbc,
             beans.getBeanProvider(PlatformTransactionManager.class),
             facts.isolation());
-    budget = ConnectionBudget.of(dataSource);
+    budget = ConnectionBudget.of(dataSource, beans);
     if (facts.url().matches("(?i)jdbc:h2:(.*/)?mem:.*")) {
       LOG.warn(
           "@Durable calls are stored in an in-memory database, and are lost with it. Set"
@@ -90,8 +92,9 @@ final class Database {
   static Database find(ListableBeanFactory beans) {
     DataSource found = beans.getBeanProvider(DataSource.class).getIfUnique();
     if (found == null) {
-      throw new IllegalStateException(
-          "@Durable needs one DataSource bean, or one that is @Primary among several.");
+      throw new StartupException(
+          "@Durable needs one DataSource bean, or one that is @Primary among several",
+          "Set spring.datasource.url, or mark one DataSource as @Primary");
     }
     // As transaction managers do: a transaction's connection is bound to the proxy's target.
     return new Database(
@@ -121,21 +124,23 @@ final class Database {
         isOff,
         "set write_delay 0",
         "Set H2's WRITE_DELAY to 0, so that a crash of the process loses no commit.",
-        "H2 would lose the last commits in a crash. Run SET WRITE_DELAY 0 as its admin.");
+        "H2 would lose the last commits in a crash",
+        "Run SET WRITE_DELAY 0 as its admin");
   }
 
   /** Tries more than once, since instances that start together can fail each other's DDL. */
-  private void establish(BooleanSupplier isDone, String statement, String done, String otherwise) {
-    DataAccessException problem = null;
+  private void establish(
+      BooleanSupplier isDone, String statement, String done, String problem, String fix) {
+    DataAccessException failure = null;
     for (int tries = 0; !isDone.getAsBoolean(); tries++) {
       if (tries == DDL_TRIES) {
-        throw new IllegalStateException(otherwise, problem);
+        throw new StartupException(problem, fix).causedBy(failure);
       }
       try {
         ownTransaction.executeWithoutResult(status -> jdbc.execute(statement));
         LOG.info(done);
       } catch (DataAccessException e) {
-        problem = e;
+        failure = e;
       }
     }
   }
@@ -157,15 +162,13 @@ final class Database {
 
   /** Makes sure that a table is there with the right columns, creating it if that is allowed. */
   void requireTable(String table, boolean mayCreate) {
-    String missing =
-        "Table %s is missing, or lacks the columns of durable work. Create it from classpath:%s"
-            .formatted(table, template().getPath());
+    String missing = "Table %s is missing, or lacks the columns of durable work".formatted(table);
+    String fix = "Create it from classpath:" + template().getPath();
     if (mayCreate) {
-      establish(
-          () -> isUsable(table), schema(table), "Created table " + table + ".", missing + ".");
+      establish(() -> isUsable(table), schema(table), "Created table " + table + ".", missing, fix);
     } else if (!isUsable(table)) {
-      throw new IllegalStateException(
-          missing + ", or set executor-guard.durable.initialize-schema to always.");
+      throw new StartupException(
+          missing, fix + ", or set executor-guard.durable.initialize-schema to always");
     }
   }
 

@@ -18,7 +18,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface Durable {
-  /** The pool's name. */
+  /** The pool's name, which may contain placeholders. */
   String value();
 
   /**

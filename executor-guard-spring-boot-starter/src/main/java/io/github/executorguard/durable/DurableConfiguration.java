@@ -1,32 +1,36 @@
 package io.github.executorguard.durable;
 
-import io.github.executorguard.autoconfigure.ExecutorGuardSettings;
+import io.github.executorguard.internal.boot.scan.BeanScanner;
+import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 
 /** The beans behind {@link Durable}. None touches a database until a durable method is found. */
 @Configuration(proxyBeanMethods = false)
+@Import(BeanScanner.class)
 class DurableConfiguration {
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-  static DurablePostProcessor executorGuardDurablePostProcessor(Environment environment) {
+  static DurablePostProcessor executorGuardDurablePostProcessor(
+      BeanScanner scanner, Environment environment) {
     return new DurablePostProcessor(
-        environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true));
+        scanner, environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true));
   }
 
   @Bean
   DurablePools executorGuardDurablePools(
-      ConfigurableBeanFactory beans, ObjectProvider<ExecutorGuardSettings> settings) {
+      ConfigurableListableBeanFactory beans, ObjectProvider<ExecutorGuardSettings> settings) {
     return new DurablePools(beans, settings::getObject);
   }
 

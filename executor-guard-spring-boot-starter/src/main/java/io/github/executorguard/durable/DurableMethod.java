@@ -1,6 +1,8 @@
 package io.github.executorguard.durable;
 
 import io.github.executorguard.Guarded;
+import io.github.executorguard.internal.boot.scan.PoolLookup;
+import io.github.executorguard.internal.boot.startup.StartupException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -12,10 +14,10 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -26,16 +28,13 @@ record DurableMethod(String pool, String name, String beanName, Class<?> beanTyp
   private static final int MAX_NAME_LENGTH = 100;
 
   /** Finds and checks the durable methods of a bean's class. */
-  static List<DurableMethod> of(String beanName, Class<?> type) {
-    if (!AnnotationUtils.isCandidateClass(type, Durable.class)) {
-      return List.of();
-    }
+  static List<DurableMethod> of(ConfigurableBeanFactory beans, String beanName, Class<?> type) {
     Class<?> beanType = ClassUtils.getUserClass(type);
     Map<Method, Durable> found =
         MethodIntrospector.selectMethods(
             beanType, (MethodIntrospector.MetadataLookup<Durable>) DurableMethod::annotationOn);
     return found.entrySet().stream()
-        .map(e -> checked(e.getValue(), beanName, beanType, e.getKey()))
+        .map(e -> checked(beans, e.getValue(), beanName, beanType, e.getKey()))
         .toList();
   }
 
@@ -44,23 +43,36 @@ record DurableMethod(String pool, String name, String beanName, Class<?> beanTyp
   }
 
   private static DurableMethod checked(
-      Durable durable, String beanName, Class<?> beanType, Method method) {
+      ConfigurableBeanFactory beans,
+      Durable durable,
+      String beanName,
+      Class<?> beanType,
+      Method method) {
     DurableMethod found =
-        new DurableMethod(durable.value(), durable.name(), beanName, beanType, method);
+        new DurableMethod(
+            PoolLookup.resolveName(beans, durable.value()),
+            durable.name(),
+            beanName,
+            beanType,
+            method);
     found.require(
         method.getReturnType() == void.class && method.getParameterCount() == 1,
-        "must return void and take one argument. Put several values in a record");
+        "must return void and take one argument",
+        "Put several values in a record");
     found.require(
         (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0,
-        "must not be private or static: its calls could not be intercepted");
+        "must not be private or static: its calls could not be intercepted",
+        "Remove that modifier");
     found.require(
         !found.name.isBlank()
             && found.name.length() <= MAX_NAME_LENGTH
             && NAME.matcher(found.name).matches(),
-        "needs a name of 1 to 100 characters on one line");
+        "needs a name of 1 to 100 characters on one line",
+        "Change its name attribute");
     found.require(
         !found.has(Async.class) && !found.has(Guarded.class),
-        "must not also be @Async or @Guarded, on itself or its class: it already runs on a pool");
+        "must not also be @Async or @Guarded, on itself or its class: it already runs on a pool",
+        "Keep one of the annotations");
     return found;
   }
 
@@ -69,14 +81,14 @@ record DurableMethod(String pool, String name, String beanName, Class<?> beanTyp
         || AnnotatedElementUtils.hasAnnotation(beanType, annotation);
   }
 
-  void require(boolean condition, String otherwise) {
+  void require(boolean condition, String problem, String fix) {
     if (!condition) {
-      throw refusal(otherwise);
+      throw refusal(problem, fix);
     }
   }
 
-  IllegalStateException refusal(String predicate) {
-    return new IllegalStateException("@Durable method " + this + " " + predicate + ".");
+  StartupException refusal(String problem, String fix) {
+    return new StartupException("@Durable method " + this + " " + problem, fix);
   }
 
   /** The argument's declared type, with the class's type variables filled in. */
@@ -97,7 +109,11 @@ record DurableMethod(String pool, String name, String beanName, Class<?> beanTyp
         .filter(declared -> declared.getName().equals(method.getName()))
         .filter(declared -> AopUtils.getMostSpecificMethod(declared, beanType).equals(method))
         .findFirst()
-        .orElseThrow(() -> refusal("must be declared by an interface: its bean has a JDK proxy"));
+        .orElseThrow(
+            () ->
+                refusal(
+                    "must be declared by an interface: its bean has a JDK proxy",
+                    "Declare it there, or set spring.aop.proxy-target-class to true"));
   }
 
   /** Calls the method through the bean's proxy, so that its other advice applies. */

@@ -2,6 +2,7 @@ package io.github.executorguard.durable;
 
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolProfile;
+import io.github.executorguard.internal.settings.Bounds;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -91,7 +92,7 @@ final class DurablePool {
 
   private String describe() {
     PoolProfile profile = pool.profile();
-    int threads = Appetite.threadsOf(profile);
+    int threads = Bounds.threadsBeforeQueue(profile);
     int connections = database.budget.shareOf(threads);
     String why = "";
     if (connections < threads) {

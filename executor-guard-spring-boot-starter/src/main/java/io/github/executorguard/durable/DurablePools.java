@@ -3,7 +3,12 @@ package io.github.executorguard.durable;
 import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.GuardedExecutor;
-import io.github.executorguard.autoconfigure.ExecutorGuardSettings;
+import io.github.executorguard.internal.boot.scan.PoolLookup;
+import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
+import io.github.executorguard.internal.boot.settings.GlobalProperties.DurableProperties;
+import io.github.executorguard.internal.boot.startup.StartupException;
+import io.github.executorguard.internal.settings.Bounds;
+import io.github.executorguard.internal.text.Text;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.ArrayList;
@@ -16,7 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.util.function.SingletonSupplier;
@@ -35,11 +40,11 @@ final class DurablePools implements SmartLifecycle, DisposableBean, MeterBinder 
   private final Map<String, DurablePool> pools = new ConcurrentHashMap<>();
   private final List<MeterRegistry> registries = new ArrayList<>();
   private final Supplier<Json> json;
-  private final ConfigurableBeanFactory beans;
+  private final ConfigurableListableBeanFactory beans;
   private final Supplier<ExecutorGuardSettings> settings;
   private volatile Stage stage = Stage.STOPPED;
 
-  DurablePools(ConfigurableBeanFactory beans, Supplier<ExecutorGuardSettings> settings) {
+  DurablePools(ConfigurableListableBeanFactory beans, Supplier<ExecutorGuardSettings> settings) {
     this.beans = beans;
     this.settings = settings;
     this.json = SingletonSupplier.of(() -> Requirements.json(beans.getBeanClassLoader()));
@@ -54,7 +59,7 @@ final class DurablePools implements SmartLifecycle, DisposableBean, MeterBinder 
     if (pool == null) {
       throw new IllegalArgumentException(
           "Pool '%s' has no @Durable method. These have: %s."
-              .formatted(Failures.oneLine(name), names()));
+              .formatted(Text.oneLine(name), names()));
     }
     return pool;
   }
@@ -79,17 +84,18 @@ final class DurablePools implements SmartLifecycle, DisposableBean, MeterBinder 
             json.get(),
             method.name(),
             method.payloadType(),
-            all.durable().maxPayloadSize().toBytes());
+            all.global().durable().maxPayloadSize().toBytes());
     return add(opened, method, format);
   }
 
   private DurablePool create(DurableMethod method, ExecutorGuardSettings all) {
     String name = method.pool();
-    if (!beans.containsBean(name) || !(beans.getBean(name) instanceof GuardedExecutor executor)) {
-      throw method.refusal(
-          "names '%s', which is not a pool. Declare it under executor-guard.pools".formatted(name));
-    }
-    ExecutorGuardSettings.Durable durable = all.durable();
+    GuardedExecutor executor =
+        PoolLookup.require(
+            beans,
+            name,
+            "@Durable method %s names '%s', which is not a pool".formatted(method, name));
+    DurableProperties durable = all.global().durable();
     String table = TableNames.of(name, all.durableTables().get(name));
     Database database = beans.getBean(Database.class);
     database.requireTable(
@@ -111,14 +117,14 @@ final class DurablePools implements SmartLifecycle, DisposableBean, MeterBinder 
     if (!pools.containsKey(pool.name)) {
       for (DurablePool other : pools.values()) {
         if (other.table().name().equals(pool.table().name())) {
-          throw new IllegalStateException(
-              "Pools '%s' and '%s' would share table %s. Give one its own with %s."
-                  .formatted(
-                      other.name, pool.name, pool.table().name(), TableNames.key(pool.name)));
+          throw new StartupException(
+              "Pools '%s' and '%s' would share table %s"
+                  .formatted(other.name, pool.name, pool.table().name()),
+              "Give one its own with " + TableNames.key(pool.name));
         }
       }
       pools.put(pool.name, pool);
-      pool.database.budget.admit(() -> Appetite.threadsOf(pool.pool.profile()));
+      pool.database.budget.admit(() -> Bounds.threadsBeforeQueue(pool.pool.profile()));
       registries.forEach(pool.meters::bindTo);
     }
     pool.moveTo(stage);

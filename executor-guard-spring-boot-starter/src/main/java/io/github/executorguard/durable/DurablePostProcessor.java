@@ -2,6 +2,9 @@ package io.github.executorguard.durable;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.executorguard.internal.boot.scan.BeanScanner;
+import io.github.executorguard.internal.boot.scan.BeanScanner.PoolAnnotation;
+import io.github.executorguard.internal.boot.scan.PoolLookup;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
@@ -30,16 +33,18 @@ import org.springframework.util.function.SingletonSupplier;
 @SuppressWarnings("serial") // like its parent, serializable in name only
 final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostProcessor
     implements SmartInitializingSingleton {
-  private record Key(String pool, String name) {}
+  private record MethodKey(String pool, String name) {}
 
-  private final Map<Key, DurableMethod> methods = new ConcurrentHashMap<>();
+  private final Map<MethodKey, DurableMethod> methods = new ConcurrentHashMap<>();
   private final Map<MethodClassKey, DurableMethod> called = new ConcurrentHashMap<>();
   private final Supplier<DurablePools> pools =
       SingletonSupplier.of(() -> beans().getBean(DurablePools.class));
+  private final BeanScanner scanner;
   private @Nullable ConfigurableListableBeanFactory beans;
   private volatile boolean started;
 
-  DurablePostProcessor(boolean proxyTargetClass) {
+  DurablePostProcessor(BeanScanner scanner, boolean proxyTargetClass) {
+    this.scanner = scanner;
     setProxyTargetClass(proxyTargetClass);
     setBeforeExistingAdvisors(true);
     advisor =
@@ -77,31 +82,39 @@ final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
   /** Also finds the methods of lazy beans, whose stored calls must run before any new call. */
   @Override
   public void afterSingletonsInstantiated() {
-    for (String name : beans().getBeanDefinitionNames()) {
-      if (!beans().containsSingleton(name) && !beans().getBeanDefinition(name).isAbstract()) {
-        Class<?> type = beans().getType(name, false);
-        if (type != null && !Modifier.isAbstract(type.getModifiers())) {
-          register(name, type);
-        }
-      }
-    }
+    scanner.forEachBean(
+        PoolAnnotation.DURABLE,
+        (name, type) -> {
+          if (beans().containsBeanDefinition(name)
+              && !beans().containsSingleton(name)
+              && !Modifier.isAbstract(type.getModifiers())) {
+            register(name, type);
+          }
+        });
     started = true;
     methods.values().forEach(method -> pools.get().open(method));
   }
 
   private List<DurableMethod> register(String beanName, Class<?> type) {
+    if (!scanner.has(type, PoolAnnotation.DURABLE)) {
+      return List.of();
+    }
     if (beans().containsBeanDefinition(ScopedProxyUtils.getTargetBeanName(beanName))) {
       return List.of(); // it passes each call to its target, which is advised
     }
-    List<DurableMethod> found = DurableMethod.of(beanName, type);
+    List<DurableMethod> found = DurableMethod.of(beans(), beanName, type);
     for (DurableMethod method : found) {
       method.require(
-          beans().containsBean(beanName), "must be on a bean that can be looked up by its name");
-      DurableMethod first = methods.putIfAbsent(new Key(method.pool(), method.name()), method);
+          beans().containsBean(beanName),
+          "must be on a bean that can be looked up by its name",
+          "Declare it as a top-level bean");
+      DurableMethod first =
+          methods.putIfAbsent(new MethodKey(method.pool(), method.name()), method);
       if (first != null && !isSame(first, method)) {
         throw method.refusal(
-            "of bean '%s' has the name '%s', as has %s of bean '%s'. Give each its own"
-                .formatted(beanName, method.name(), first, first.beanName()));
+            "of bean '%s' has the name '%s', as has %s of bean '%s'"
+                .formatted(beanName, method.name(), first, first.beanName()),
+            "Give each its own");
       }
     }
     return found;
@@ -115,16 +128,20 @@ final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
   }
 
   private static void requireIntercepted(DurableMethod method, Object proxy) {
-    method.require(AopUtils.isAopProxy(proxy), "is on a bean that cannot be proxied");
+    method.require(
+        AopUtils.isAopProxy(proxy),
+        "is on a bean that cannot be proxied",
+        "Move it to an ordinary bean");
     method.require(
         !Modifier.isFinal(method.asSeenOn(proxy).getModifiers()),
-        "must not be final: its calls could not be intercepted");
+        "must not be final: its calls could not be intercepted",
+        "Remove that modifier");
     List<String> callers = SelfCalls.to(method);
     method.require(
         callers.isEmpty(),
-        ("is called on 'this' by %s, which would run it at once and store nothing. Move it to"
-                + " another bean, or call it through an ObjectProvider of its own")
-            .formatted(callers));
+        "is called on 'this' by %s, which would run it at once and store nothing"
+            .formatted(callers),
+        "Move it to another bean, or call it through an ObjectProvider of its own");
   }
 
   private @Nullable Object intercept(MethodInvocation call) throws Throwable {
@@ -142,6 +159,8 @@ final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
   private DurableMethod find(Method method, Class<?> type) {
     Durable durable =
         requireNonNull(DurableMethod.annotationOn(AopUtils.getMostSpecificMethod(method, type)));
-    return requireNonNull(methods.get(new Key(durable.value(), durable.name())));
+    return requireNonNull(
+        methods.get(
+            new MethodKey(PoolLookup.resolveName(beans(), durable.value()), durable.name())));
   }
 }

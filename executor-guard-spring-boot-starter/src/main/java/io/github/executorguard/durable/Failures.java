@@ -1,25 +1,21 @@
 package io.github.executorguard.durable;
 
-import java.util.regex.Pattern;
+import io.github.executorguard.internal.text.Text;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Makes text from elsewhere fit for a log line or the {@code last_error} column. */
+/** Describes a failure for a log line or the {@code last_error} column. */
 final class Failures {
   private static final int MAX_LENGTH = 1000;
-  private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}]");
 
   private Failures() {}
 
   static String describe(Throwable failure) {
     try {
       Throwable root = NestedExceptionUtils.getRootCause(failure);
-      return oneLine(root == null ? failure.toString() : failure + " Caused by " + root);
+      String text = root == null ? failure.toString() : failure + " Caused by " + root;
+      return Text.oneLine(text.substring(0, Math.min(text.length(), MAX_LENGTH)));
     } catch (RuntimeException brokenMessage) {
       return failure.getClass().getName();
     }
-  }
-
-  static String oneLine(String text) {
-    return UNSAFE.matcher(text.substring(0, Math.min(text.length(), MAX_LENGTH))).replaceAll(" ");
   }
 }

@@ -2,6 +2,7 @@ package io.github.executorguard.durable;
 
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolRejectedException;
+import io.github.executorguard.internal.settings.Bounds;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -151,7 +152,7 @@ final class Feeder implements Runnable {
   }
 
   private int threads() {
-    return connections.shareOf(Appetite.threadsOf(pool.profile()));
+    return connections.shareOf(Bounds.threadsBeforeQueue(pool.profile()));
   }
 
   private boolean isResting() {

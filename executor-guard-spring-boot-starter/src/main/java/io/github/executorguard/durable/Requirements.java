@@ -1,5 +1,6 @@
 package io.github.executorguard.durable;
 
+import io.github.executorguard.internal.boot.startup.StartupException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.util.ClassUtils;
@@ -20,19 +21,23 @@ final class Requirements {
   static void check(DurableMethod method, @Nullable ClassLoader loader) {
     method.require(
         ClassUtils.isPresent(DB_SCHEDULER, loader),
-        "needs db-scheduler, which is missing or too old. Add the dependency " + DEPENDENCY);
+        "needs db-scheduler, which is missing or too old",
+        "Add the dependency " + DEPENDENCY);
     method.require(
         ClassUtils.isPresent(SPRING_JDBC, loader),
-        "needs spring-jdbc. Add the dependency spring-boot-starter-jdbc");
+        "needs spring-jdbc",
+        "Add the dependency spring-boot-starter-jdbc");
     method.require(
         ClassUtils.isPresent(JACKSON_2, loader) || ClassUtils.isPresent(JACKSON_3, loader),
-        "needs Jackson 2 or 3. Add the dependency spring-boot-starter-json");
+        "needs Jackson 2 or 3",
+        "Add the dependency spring-boot-starter-json");
   }
 
   /** The poller extends classes of db-scheduler's, whose constructors change between releases. */
-  static IllegalStateException wrongScheduler(LinkageError cause) {
-    return new IllegalStateException(
-        "@Durable does not fit this version of db-scheduler. Use " + DEPENDENCY + ".", cause);
+  static StartupException wrongScheduler(LinkageError cause) {
+    return new StartupException(
+            "@Durable does not fit this version of db-scheduler", "Use " + DEPENDENCY)
+        .causedBy(cause);
   }
 
   /** With both at hand, takes the one that Boot does, for which the payloads are annotated. */

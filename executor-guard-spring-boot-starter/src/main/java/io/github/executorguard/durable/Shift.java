@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.github.kagkarlsson.scheduler.task.Execution;
+import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -184,7 +185,7 @@ final class Shift implements Poller.Source {
       LOG.warn(
           ("Table %s has calls named '%s', and no @Durable method of pool '%s' here has that name."
                   + " They are kept for an instance that has one.")
-              .formatted(table.name(), Failures.oneLine(name), owner.name));
+              .formatted(table.name(), Text.oneLine(name), owner.name));
     }
   }
 

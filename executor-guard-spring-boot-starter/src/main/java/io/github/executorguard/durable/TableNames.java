@@ -10,23 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** A pool's table. The name goes into SQL unquoted, so it is held to what needs no quotes. */
 final class TableNames {
   private static final int MAX_LENGTH = 63;
-  private static final String PART = "[A-Za-z_][A-Za-z0-9_]{0,62}";
-  private static final Pattern TABLE = Pattern.compile("(" + PART + "\\.)?" + PART);
+
   private static final Pattern SPELLABLE = Pattern.compile("[A-Za-z0-9._-]+");
 
   private TableNames() {}
 
   static String of(String pool, @Nullable String configured) {
-    if (configured == null) {
-      return derive(pool);
-    }
-    if (!TABLE.matcher(configured).matches()) {
-      throw new IllegalArgumentException(
-          ("%s is '%s'. Use up to 63 ASCII letters, digits and underscores, with a schema and a"
-                  + " dot before them if need be.")
-              .formatted(key(pool), Failures.oneLine(configured)));
-    }
-    return configured.toLowerCase(Locale.ROOT);
+    return configured == null ? derive(pool) : configured.toLowerCase(Locale.ROOT);
   }
 
   static String key(String pool) {

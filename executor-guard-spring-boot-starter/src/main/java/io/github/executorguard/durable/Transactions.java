@@ -12,6 +12,7 @@ import static org.springframework.transaction.support.TransactionSynchronization
 import static org.springframework.transaction.support.TransactionSynchronizationManager.isSynchronizationActive;
 import static org.springframework.transaction.support.TransactionSynchronizationManager.registerSynchronization;
 
+import io.github.executorguard.internal.boot.startup.StartupException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -84,9 +85,10 @@ final class Transactions {
         return candidate;
       }
     }
-    throw new IllegalStateException(
-        "@Durable needs a JDBC or JPA transaction manager for the application's DataSource, and"
-            + " none of the managers shares its transactions with JDBC code on that DataSource.");
+    throw new StartupException(
+        "None of the transaction managers shares its transactions with JDBC code on the DataSource that"
+            + " stores @Durable calls",
+        "@Durable needs a JDBC or JPA transaction manager for the application's DataSource: add one");
   }
 
   /** The transaction of a method's attempts: as its {@code @Transactional} says, if it has one. */
@@ -99,7 +101,8 @@ final class Transactions {
       method.require(
           !LEAVING.contains(declared.getPropagationBehavior()) && !declared.isReadOnly(),
           "must commit together with the removal of its stored call, so it cannot be read-only,"
-              + " REQUIRES_NEW, NOT_SUPPORTED or NEVER. Give it a plain @Transactional, or none");
+              + " REQUIRES_NEW, NOT_SUPPORTED or NEVER",
+          "Give it a plain @Transactional, or none");
       definition = new DefaultTransactionDefinition(declared);
       definition.setPropagationBehavior(PROPAGATION_REQUIRED);
     }

@@ -3,6 +3,7 @@ package io.github.executorguard.durable;
 import static java.util.Objects.requireNonNull;
 
 import com.github.kagkarlsson.scheduler.task.Execution;
+import io.github.executorguard.internal.text.Text;
 import java.security.SecureRandom;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -207,7 +208,7 @@ final class WorkTable {
   }
 
   int retryDead(String id) {
-    return revive(" and task_instance = ?", at(Instant.now()), at(NEVER), Failures.oneLine(id));
+    return revive(" and task_instance = ?", at(Instant.now()), at(NEVER), Text.oneLine(id));
   }
 
   int retryAllDead() {

@@ -1,9 +1,11 @@
 package io.github.executorguard.guarded;
 
+import io.github.executorguard.internal.boot.guarded.GuardedRegistrar;
+import io.github.executorguard.internal.boot.scan.BeanScanner;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Import;
 
 /** Applies {@code @Guarded} to beans. */
 @AutoConfiguration
-@Import(GuardedRegistrar.class)
+@Import({GuardedRegistrar.class, BeanScanner.class})
 public final class GuardedAutoConfiguration {}

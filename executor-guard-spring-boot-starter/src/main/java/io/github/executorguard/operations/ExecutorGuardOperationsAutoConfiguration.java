@@ -1,7 +1,12 @@
 package io.github.executorguard.operations;
 
 import io.github.executorguard.autoconfigure.ExecutorGuardAutoConfiguration;
-import io.github.executorguard.autoconfigure.ExecutorGuardSettings;
+import io.github.executorguard.internal.boot.actuator.EndpointConfiguration;
+import io.github.executorguard.internal.boot.actuator.HealthConfiguration;
+import io.github.executorguard.internal.boot.checks.CheckRunner;
+import io.github.executorguard.internal.boot.refresh.PoolUpdater;
+import io.github.executorguard.internal.boot.refresh.RefreshConfiguration;
+import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Import;
@@ -10,10 +15,10 @@ import org.springframework.context.annotation.Import;
 @AutoConfiguration(after = ExecutorGuardAutoConfiguration.class)
 @ConditionalOnBean(ExecutorGuardSettings.class)
 @Import({
-  OperationsConfiguration.Checking.class,
-  OperationsConfiguration.Endpoint.class,
-  OperationsConfiguration.Refresh.class,
-  HealthConfiguration.Boot3.class,
-  HealthConfiguration.Boot4.class
+  CheckRunner.class,
+  PoolUpdater.class,
+  RefreshConfiguration.class,
+  EndpointConfiguration.class,
+  HealthConfiguration.class
 })
 public final class ExecutorGuardOperationsAutoConfiguration {}

@@ -1,5 +1,7 @@
 package io.github.executorguard.web;
 
+import io.github.executorguard.internal.boot.web.MvcConfiguration;
+import io.github.executorguard.internal.boot.web.ServerConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Import;

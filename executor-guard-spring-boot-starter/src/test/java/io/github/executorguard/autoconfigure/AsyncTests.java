@@ -57,7 +57,7 @@ class AsyncTests {
   }
 
   @Test
-  void soIsThatOfALaterAutoConfiguration() {
+  void enableAsyncInALaterAutoConfigurationIsLeftAlone() {
     ONE_POOL
         .withConfiguration(AutoConfigurations.of(LibraryAsync.class))
         .run(
@@ -127,7 +127,7 @@ class AsyncTests {
   }
 
   @Test
-  void aQualifierIsAsGoodAsAName() {
+  void anAsyncNameMayBeAQualifier() {
     ONE_POOL
         .withUserConfiguration(Qualified.class)
         .withBean(OnMethod.class)

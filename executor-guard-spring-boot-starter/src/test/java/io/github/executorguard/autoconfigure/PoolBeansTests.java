@@ -8,6 +8,7 @@ import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.autoconfigure.Contexts.Threads;
+import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -12,6 +12,7 @@ import io.github.executorguard.autoconfigure.ExecutorGuardAutoConfiguration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -162,6 +163,31 @@ class DeclarationTests {
     bean.byField();
 
     eventually().until(() -> Set.copyOf(cluster.charged()).equals(Set.of("ada1", "bo1")));
+  }
+
+  static class ByPlaceholder {
+    final CompletableFuture<String> thread = new CompletableFuture<>();
+
+    @Durable(value = "${charges.pool}", name = "a")
+    public void run(String text) {
+      thread.complete(Thread.currentThread().getName());
+    }
+
+    public CompletableFuture<String> thread() {
+      return thread;
+    }
+  }
+
+  @Test
+  void aPlaceholderCanNameThePool() throws Exception {
+    Instance app = cluster.instance();
+    TestPropertyValues.of("charges.pool=billing").applyTo(app.context);
+    ByPlaceholder bean = app.start(ByPlaceholder.class).bean(ByPlaceholder.class);
+
+    bean.run("ada");
+
+    assertThat(bean.thread().get()).startsWith("billing-");
+    assertThat(app.bean(DeadWork.class).pools()).containsExactly("billing");
   }
 
   static Stream<Arguments> refused() {

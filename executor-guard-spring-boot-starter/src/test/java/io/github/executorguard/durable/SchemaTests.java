@@ -4,7 +4,6 @@ import static io.github.executorguard.durable.Cluster.TABLE;
 import static io.github.executorguard.durable.Cluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
@@ -19,7 +18,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.flyway.FlywayAutoConfiguration;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.core.io.ClassPathResource;
@@ -42,14 +40,6 @@ class SchemaTests {
   })
   void theDefaultTableNamesNeverChange(String pool, String table) {
     assertThat(TableNames.of(pool, null)).isEqualTo(table).hasSizeLessThan(64);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"", "a b", "a;drop table b", "1a", "a.b.c", "\"a\"", "청구"})
-  void aTableNameThatNeedsQuotesIsRefused(String table) {
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> TableNames.of("billing", table))
-        .withMessageContaining("executor-guard.pools.billing.durable-table");
   }
 
   @Test

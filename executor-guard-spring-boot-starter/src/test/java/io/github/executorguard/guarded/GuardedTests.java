@@ -277,7 +277,7 @@ class GuardedTests {
   }
 
   @Test
-  void aBeanInACircleIsGuarded() {
+  void aBeanInACircularReferenceIsGuarded() {
     RUNNER
         .withAllowCircularReferences(true)
         .withBean(Chicken.class)

@@ -127,7 +127,7 @@ class EndpointTests {
         "{}                              | Nothing to change",
         "\"\"                            | Nothing to change"
       })
-  void refusesBadInputWholeAndNamesTheCause(String json, String cause) throws Exception {
+  void refusesAllOfABadRequestAndNamesTheCause(String json, String cause) throws Exception {
     PoolProfile before = app.pool("usage").profile();
     Answer answer = app.post("executorguard/usage", json);
     assertThat(answer.status()).isEqualTo(400);

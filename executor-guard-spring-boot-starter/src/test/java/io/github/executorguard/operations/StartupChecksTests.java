@@ -9,6 +9,8 @@ import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.autoconfigure.ExecutorGuardAutoConfiguration;
+import io.github.executorguard.internal.boot.actuator.PoolDescriptor;
+import io.github.executorguard.internal.boot.checks.CheckRunner;
 import io.micrometer.core.instrument.MockClock;
 import java.time.Duration;
 import java.util.List;
@@ -34,11 +36,11 @@ class StartupChecksTests {
                   ExecutorGuardOperationsAutoConfiguration.class))
           .withPropertyValues(pool("core-size=2"), pool("max-size=5"), pool("rejection=drop"));
 
-  private final ApplicationContextRunner unsound =
+  private final ApplicationContextRunner misconfigured =
       RUNNER.withPropertyValues(pool("queue-capacity=2147483647"), pool("timeout=26s"));
 
   @Test
-  void aSoundPoolLogsItsRangesAndNothingElse(CapturedOutput output) {
+  void aWellConfiguredPoolLogsItsRangesAndNothingElse(CapturedOutput output) {
     RUNNER
         .withPropertyValues("executor-guard.checks=fail")
         .run(context -> assertThat(context).hasNotFailed());
@@ -49,13 +51,13 @@ class StartupChecksTests {
 
   @Test
   void findingsAreWarningsByDefault(CapturedOutput output) {
-    unsound.run(context -> assertThat(context).hasNotFailed());
+    misconfigured.run(context -> assertThat(context).hasNotFailed());
     assertThat(output).contains("[unreachable-max] Pool 'usage'", "[shutdown-too-short]");
   }
 
   @Test
   void findingsStopTheStartUnderFailEvenIfBeansAreLazy() {
-    unsound
+    misconfigured
         .withPropertyValues("executor-guard.checks=fail")
         .withInitializer(
             context ->
@@ -70,14 +72,14 @@ class StartupChecksTests {
 
   @Test
   void checksCanBeOff(CapturedOutput output) {
-    unsound
+    misconfigured
         .withPropertyValues("executor-guard.checks=off")
         .run(context -> assertThat(ids(context)).isEmpty());
     assertThat(output).contains("Pool 'usage' 2/5/").doesNotContain("unreachable-max");
   }
 
   @Test
-  void aGuardedPoolIsJudgedByItsCallerLimitUnlessAsyncFillsItToo() {
+  void aGuardedPoolIsCheckedAgainstItsCallerLimitUnlessAsyncFillsItToo() {
     ApplicationContextRunner server =
         RUNNER.withInitializer(context -> PoolGroup.of(context).setRequestThreads(200));
     server.run(context -> assertThat(ids(context)).isEmpty());
@@ -141,7 +143,7 @@ class StartupChecksTests {
               }
               pool.start();
               assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
-              PoolDescriptor answer = PoolDescriptor.of(pool, context.getBean(Inspector.class));
+              PoolDescriptor answer = PoolDescriptor.of(pool, context.getBean(CheckRunner.class));
               assertThat(answer.findings()).isEmpty();
               assertThat(answer.recommendation().summary())
                   .contains("With those sizes: [connections-exhaustible]");
@@ -168,7 +170,7 @@ class StartupChecksTests {
 
   @Test
   void checksNeedNoOptionalDependency() {
-    unsound
+    misconfigured
         .withPropertyValues(pool("uses-datasource=true"))
         .withClassLoader(
             new FilteredClassLoader(
@@ -180,7 +182,7 @@ class StartupChecksTests {
             context -> {
               assertThat(ids(context)).contains("unreachable-max");
               assertThat(context)
-                  .doesNotHaveBean(RefreshListener.class)
+                  .doesNotHaveBean("executorGuardRefreshListener")
                   .doesNotHaveBean("executorGuardHealthIndicator");
             });
   }
@@ -204,7 +206,7 @@ class StartupChecksTests {
   }
 
   private static List<String> ids(ApplicationContext context) {
-    return context.getBean(Inspector.class).findings().stream().map(Finding::id).toList();
+    return context.getBean(CheckRunner.class).findings().stream().map(Finding::id).toList();
   }
 
   @Guarded("${target}")

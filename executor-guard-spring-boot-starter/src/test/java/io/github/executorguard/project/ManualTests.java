@@ -3,7 +3,7 @@ package io.github.executorguard.project;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.executorguard.autoconfigure.ExecutorGuardSettings;
+import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.net.URI;

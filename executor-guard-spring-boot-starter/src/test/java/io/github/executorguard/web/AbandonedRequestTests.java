@@ -47,8 +47,8 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.context.request.WebRequest;
 
 /**
- * Alice's task outlives her request, and goes on while Tomcat serves Bob with the very same request
- * and response objects. The tasks make the assertions, and the test thread collects their result.
+ * Alice's task outlives her request, and goes on while Tomcat serves Bob with the same request and
+ * response objects. The tasks make the assertions, and the test thread collects their result.
  */
 class AbandonedRequestTests {
   private static final List<ServletRequest> tomcatsRequests = new CopyOnWriteArrayList<>();
@@ -269,13 +269,15 @@ class AbandonedRequestTests {
     assertThat(bobs.statusCode()).isEqualTo(200);
     assertThat(bobs.body()).isEqualTo("bob bob 3");
     assertThat(bobs.headers().firstValue("X-Alice")).isEmpty();
+    // Bob's bean is destroyed after his response is sent, and must not spill into the next test.
+    await().untilAsserted(() -> assertThat(destroyed).contains("bob"));
     if (path.endsWith("bean")) {
       await().untilAsserted(() -> assertThat(destroyed).containsOnlyOnce("alice", "bob"));
     }
   }
 
   @Test
-  void aResponseThatHasBegunIsBrokenOff() {
+  void aCommittedResponseIsAborted() {
     try {
       assertThatIOException().isThrownBy(() -> post("alice", "/committed"));
     } finally {

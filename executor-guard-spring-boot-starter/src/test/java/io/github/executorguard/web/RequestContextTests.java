@@ -94,7 +94,7 @@ class RequestContextTests {
     }
   }
 
-  /** Its interface would earn it a JDK proxy, in which Spring MVC finds no handlers. */
+  /** Its interface would give it a JDK proxy, in which Spring MVC finds no handlers. */
   @Guarded("plain")
   @RestController
   static class Whole implements Supplier<String> {
@@ -236,7 +236,7 @@ class RequestContextTests {
   }
 
   @Test
-  void methodSecurityJudgesTheCaller() throws Exception {
+  void methodSecurityChecksTheCaller() throws Exception {
     assertThat(server.send(server.request("bob", "/bob-only")).body()).isEqualTo("welcome");
     assertThat(server.get("/bob-only").statusCode()).isEqualTo(403);
   }

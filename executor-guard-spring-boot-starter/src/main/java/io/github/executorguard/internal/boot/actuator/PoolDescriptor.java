@@ -1,0 +1,93 @@
+package io.github.executorguard.internal.boot.actuator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.executorguard.AdmissionRanges;
+import io.github.executorguard.Diagnosis;
+import io.github.executorguard.Finding;
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolReport;
+import io.github.executorguard.PoolSnapshot;
+import io.github.executorguard.Recommendation;
+import io.github.executorguard.internal.boot.checks.CheckRunner;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+
+/**
+ * One pool, as the endpoint's JSON.
+ *
+ * @param settings those that a POST can change, in the form that it takes
+ * @param profile every setting in force, as a configuration file would have it
+ */
+public record PoolDescriptor(
+    String name,
+    Diagnosis diagnosis,
+    Recommendation recommendation,
+    List<Finding> findings,
+    LiveSettings settings,
+    String admission,
+    Gauges gauges,
+    Map<String, Long> counts,
+    Map<String, Long> losses,
+    PoolReport.Activity recent,
+    PoolReport.Activity lastMinute,
+    List<PoolReport.MethodUsage> methods,
+    Map<String, String> profile)
+    implements OperationResponseBody {
+
+  public record LiveSettings(int coreSize, int maxSize, int queueCapacity, String timeout) {}
+
+  public record Gauges(
+      int threads, int active, int queued, int heldCallers, @Nullable Integer maxHeldCallers) {}
+
+  public static PoolDescriptor of(GuardedExecutor pool, CheckRunner checks) {
+    PoolProfile profile = pool.profile();
+    Map<String, String> written = profile.settings();
+    PoolReport report = PoolReport.of(pool);
+    PoolSnapshot now = pool.snapshot();
+    OptionalInt limit = now.maxHeldCallers();
+    return new PoolDescriptor(
+        profile.name(),
+        report.diagnosis(),
+        withWarnings(report.recommendation(), pool, checks),
+        checks.findings().stream()
+            .filter(finding -> finding.pools().contains(profile.name()))
+            .toList(),
+        new LiveSettings(
+            profile.coreSize(),
+            profile.maxSize(),
+            profile.queueCapacity(),
+            requireNonNull(written.get("timeout"))),
+        AdmissionRanges.of(profile).toString(),
+        new Gauges(
+            now.threads(),
+            now.active(),
+            now.queued(),
+            now.heldCallers(),
+            limit.isPresent() ? limit.getAsInt() : null),
+        report.counts(),
+        report.losses(),
+        report.recent(),
+        report.lastMinute(),
+        report.methods(),
+        written);
+  }
+
+  /** Adds the findings that the recommended sizes would cause, such as too few connections. */
+  private static Recommendation withWarnings(
+      Recommendation measured, GuardedExecutor pool, CheckRunner checks) {
+    Recommendation.Sizes sizes = measured.sizes();
+    if (sizes == null) {
+      return measured;
+    }
+    StringBuilder summary = new StringBuilder(measured.summary());
+    for (Finding finding : checks.findingsAddedBy(pool, sizes)) {
+      summary.append(" With those sizes: [%s] %s".formatted(finding.id(), finding.problem()));
+    }
+    return new Recommendation(sizes, summary.toString());
+  }
+}

@@ -1,0 +1,71 @@
+package io.github.executorguard.internal.boot.pools;
+
+import io.github.executorguard.AsyncTracker;
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.internal.boot.scan.BeanScanner;
+import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
+import io.github.executorguard.internal.boot.settings.GlobalProperties;
+import io.github.executorguard.internal.boot.settings.PoolProperties;
+import java.util.concurrent.Executor;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.LazyInitializationExcludeFilter;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
+
+/** The beans for the settings and the pools. */
+@Configuration(proxyBeanMethods = false)
+@Import({PoolRegistrar.class, BeanScanner.class})
+@RegisterReflectionForBinding({GlobalProperties.class, PoolProperties.class})
+public final class PoolConfiguration {
+
+  @Bean
+  static ExecutorGuardSettings executorGuardSettings(Environment environment) {
+    return ExecutorGuardSettings.from(environment);
+  }
+
+  @Bean
+  @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+  static AsyncTracker executorGuardAsyncTracker() {
+    return new AsyncTracker();
+  }
+
+  @Bean
+  static AsyncEnabler executorGuardAsyncEnabler(Environment environment) {
+    return new AsyncEnabler(environment);
+  }
+
+  @Bean
+  static PoolInjection executorGuardPoolInjection() {
+    return new PoolInjection();
+  }
+
+  /** Keeps pools eager under lazy initialization, whichever executor type they are declared as. */
+  @Bean
+  static LazyInitializationExcludeFilter executorGuardEagerPools() {
+    return (name, definition, type) ->
+        Executor.class.isAssignableFrom(type) && type.isAssignableFrom(GuardedExecutor.class);
+  }
+
+  @Bean
+  static PoolHooks executorGuardPoolHooks(ConfigurableListableBeanFactory beans) {
+    return new PoolHooks(beans);
+  }
+
+  @Bean
+  static PoolInitializer executorGuardPoolInitializer(
+      ApplicationContext context, ExecutorGuardSettings settings, PoolHooks hooks) {
+    return new PoolInitializer(context, settings, hooks);
+  }
+
+  @Bean
+  static AsyncNameVerifier executorGuardAsyncNameVerifier(
+      ConfigurableListableBeanFactory beans, ExecutorGuardSettings settings, BeanScanner scanner) {
+    return new AsyncNameVerifier(beans, settings, scanner);
+  }
+}

@@ -1,0 +1,65 @@
+package io.github.executorguard.internal.boot.pools;
+
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolGroup;
+import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.ApplicationContext;
+
+/**
+ * Creates every pool together with the singletons. Listeners and meter registries are attached
+ * afterwards, so that a pool never causes a registry to be created early.
+ */
+final class PoolInitializer implements InitializingBean, SmartInitializingSingleton {
+  private final ApplicationContext context;
+  private final ExecutorGuardSettings settings;
+  private final PoolHooks hooks;
+
+  PoolInitializer(ApplicationContext context, ExecutorGuardSettings settings, PoolHooks hooks) {
+    this.context = context;
+    this.settings = settings;
+    this.hooks = hooks;
+  }
+
+  @Override
+  public void afterPropertiesSet() {
+    PoolGroup.of(context).setShutdownTimeout(settings.global().shutdown().timeout());
+    for (String name : settings.pools().keySet()) {
+      if (!context.containsBean(name)) {
+        throw PoolFactory.changedSinceDefinition(name, "has no bean");
+      }
+    }
+    for (String name : context.getBeanNamesForType(GuardedExecutor.class, false, false)) {
+      context.getBean(name);
+    }
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    hooks.resolve();
+    List<GuardedExecutor> pools = PoolGroup.of(context).pools();
+    pools.forEach(hooks::addListeners);
+    if (!pools.isEmpty()) {
+      registries().forEach(registry -> pools.forEach(pool -> pool.bindTo(registry)));
+    }
+  }
+
+  /** Returns each registry that no other one forwards to, so that nothing is recorded twice. */
+  private List<MeterRegistry> registries() {
+    ObjectProvider<MeterRegistry> provider = context.getBeanProvider(MeterRegistry.class);
+    List<MeterRegistry> all = provider.orderedStream().toList();
+    List<MeterRegistry> outermost = new ArrayList<>(all);
+    for (MeterRegistry registry : all) {
+      if (registry instanceof CompositeMeterRegistry composite) {
+        outermost.removeAll(composite.getRegistries());
+      }
+    }
+    return outermost;
+  }
+}

@@ -1,0 +1,53 @@
+package io.github.executorguard.internal.boot.scan;
+
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.internal.boot.startup.StartupException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
+
+/** Finds the pool that an annotation names. */
+public final class PoolLookup {
+  private PoolLookup() {}
+
+  /** Returns the bean name that an annotation's value stands for, as Spring does for @Async. */
+  public static String resolveName(ConfigurableBeanFactory beans, String value) {
+    try {
+      return Objects.toString(new EmbeddedValueResolver(beans).resolveStringValue(value), "");
+    } catch (IllegalArgumentException unresolved) {
+      throw new StartupException(
+              "The pool name '%s' has a placeholder that cannot be resolved".formatted(value),
+              "Define it, or give it a default as in ${NAME:default}")
+          .causedBy(unresolved);
+    }
+  }
+
+  /** Returns the pool with a resolved name. */
+  public static Optional<GuardedExecutor> find(BeanFactory beans, String name) {
+    return beans.containsBean(name) && beans.getBean(name) instanceof GuardedExecutor pool
+        ? Optional.of(pool)
+        : Optional.empty();
+  }
+
+  /** Returns the pool with a resolved name, or else stops the start with this problem. */
+  public static GuardedExecutor require(ListableBeanFactory beans, String name, String problem) {
+    return find(beans, name)
+        .orElseThrow(
+            () ->
+                new StartupException(
+                    problem,
+                    "Declare it under executor-guard.pools, or use one of " + names(beans)));
+  }
+
+  /** Returns the names of the pool beans, including those of parent contexts. */
+  public static List<String> names(ListableBeanFactory beans) {
+    return List.of(
+        BeanFactoryUtils.beanNamesForTypeIncludingAncestors(
+            beans, GuardedExecutor.class, true, false));
+  }
+}
