@@ -146,7 +146,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
    *
    * @param change sets what is to differ, on a builder that holds the settings in force
    * @return the settings now in force
-   * @throws InvalidSettingException if the result is invalid, or changes the rejection policy or
+   * @throws IllegalArgumentException if the result is invalid, or changes the rejection policy or
    *     the dropped counter, which name meters
    */
   @CanIgnoreReturnValue

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.executorguard.internal.settings.InvalidSettingException;
 import io.github.executorguard.internal.settings.ProfileValidator;
 import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
@@ -442,7 +443,7 @@ public final class PoolProfile {
     /**
      * Returns the profile.
      *
-     * @throws InvalidSettingException if a setting is missing, out of range or contradicts another
+     * @throws IllegalArgumentException if a setting is missing, out of range or contradicts another
      */
     public PoolProfile build() {
       if (coreSize == null) {

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.Rejection;
+import io.github.executorguard.internal.settings.InvalidSettingException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

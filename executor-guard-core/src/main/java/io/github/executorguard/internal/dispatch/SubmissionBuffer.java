@@ -27,16 +27,16 @@ final class SubmissionBuffer {
   private static final int TOP = 32;
 
   /** One opening: for tasks with this timeout, until this time and up to this total. */
-  private record Limits(long timeout, long until, long maxTotal) {}
+  private record Opening(long timeout, long until, long maxTotal) {}
 
   /** A pushed task, or the bottom of the stack. {@code total} counts every push there has been. */
   private record Node(
-      @Nullable Task task, @Nullable Node below, long total, @Nullable Limits limits) {}
+      @Nullable Task task, @Nullable Node below, long total, @Nullable Opening opening) {}
 
   private final AtomicReferenceArray<Node> cell = new AtomicReferenceArray<>(2 * TOP);
 
   // Guarded by the pool's lock.
-  private @Nullable Limits open;
+  private @Nullable Opening open;
   private long drained;
 
   SubmissionBuffer() {
@@ -47,14 +47,14 @@ final class SubmissionBuffer {
   boolean push(Task task) {
     while (true) {
       Node top = cell.get(TOP);
-      Limits limits = top.limits();
-      if (limits == null
-          || top.total() == limits.maxTotal()
-          || task.timeout != limits.timeout()
-          || task.submittedAt - limits.until() >= 0) {
+      Opening opening = top.opening();
+      if (opening == null
+          || top.total() == opening.maxTotal()
+          || task.timeout != opening.timeout()
+          || task.submittedAt - opening.until() >= 0) {
         return false;
       }
-      if (cell.compareAndSet(TOP, top, new Node(task, top, top.total() + 1, limits))) {
+      if (cell.compareAndSet(TOP, top, new Node(task, top, top.total() + 1, opening))) {
         return true;
       }
     }
@@ -81,7 +81,7 @@ final class SubmissionBuffer {
   /** Opens the closed buffer for at most this many tasks like the one just accepted. */
   void open(Task example, long tasks) {
     open =
-        new Limits(
+        new Opening(
             example.timeout, example.submittedAt + OPEN_FOR, drained + Math.min(tasks, MAX_TASKS));
     cell.set(TOP, new Node(null, null, drained, open));
   }

@@ -22,29 +22,13 @@ public final class Worker {
    */
   private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 128 : 0;
 
-  /** What a worker without a task is doing. */
-  enum State {
-    /** Started or woken, and on its way to the queue. */
-    WAKING,
-    /** Waiting to be woken. */
-    IDLE,
-    /** Running a task, or the callbacks of the last one. */
-    WORKING,
-    /** The alarm found it in its last task's callbacks. */
-    IN_CALLBACK,
-    /** The alarm found it there twice in a row, so it no longer counts as free. */
-    STUCK_IN_CALLBACK,
-    /** No longer part of the pool. */
-    REMOVED
-  }
-
   final Dispatcher dispatcher;
 
   /** Whether this is a caller's thread, which runs one task. */
   final boolean isCaller;
 
   // Written under the pool's lock. The worker's own thread may read task and the times without it.
-  State state = State.WAKING;
+  WorkerState state = WorkerState.WAKING;
   @Nullable Task task;
   @Nullable Task awaited;
   long startedAt;
@@ -122,7 +106,7 @@ public final class Worker {
   }
 
   public boolean isRemoved() {
-    return state == State.REMOVED;
+    return state == WorkerState.REMOVED;
   }
 
   public void setAsyncFailure(Throwable failure) {

@@ -1,7 +1,6 @@
 package io.github.executorguard.internal.dispatch;
 
 import io.github.executorguard.PoolProfile;
-import io.github.executorguard.internal.dispatch.Worker.State;
 import io.github.executorguard.internal.settings.Bounds;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -58,10 +57,10 @@ final class WorkerSet {
   /** Marks the workers that have been in the same callbacks since the last call as stuck. */
   void markStuckCallbacks() {
     for (Worker worker : workers) {
-      if (worker.state == State.IN_CALLBACK) {
-        setState(worker, State.STUCK_IN_CALLBACK);
-      } else if (worker.state == State.WORKING && worker.task == null) {
-        setState(worker, State.IN_CALLBACK);
+      if (worker.state == WorkerState.IN_CALLBACK) {
+        setState(worker, WorkerState.STUCK_IN_CALLBACK);
+      } else if (worker.state == WorkerState.WORKING && worker.task == null) {
+        setState(worker, WorkerState.IN_CALLBACK);
       }
     }
   }
@@ -88,14 +87,14 @@ final class WorkerSet {
     if (worker.isCaller) {
       callers.remove(worker);
     } else if (workers.remove(worker)) {
-      setState(worker, State.REMOVED);
+      setState(worker, WorkerState.REMOVED);
       size--;
     }
   }
 
   void assign(Worker worker, Task task, long now) {
     if (!worker.isCaller) {
-      setState(worker, State.WORKING);
+      setState(worker, WorkerState.WORKING);
       busy++;
     }
     worker.task = task;
@@ -119,7 +118,7 @@ final class WorkerSet {
   /** Decides how long a worker that got no task waits, or that it leaves. */
   void idleOrRemove(
       Worker worker, PoolProfile profile, boolean workWaits, boolean closed, long now) {
-    if (worker.state != State.IDLE) {
+    if (worker.state != WorkerState.IDLE) {
       worker.idleSince = now;
     }
     if (size > profile.maxSize() || (closed && !workWaits)) {
@@ -132,19 +131,19 @@ final class WorkerSet {
     if (worker.idleNanos == 0) {
       remove(worker);
     } else {
-      setState(worker, State.IDLE);
+      setState(worker, WorkerState.IDLE);
     }
   }
 
-  private void setState(Worker worker, State state) {
+  private void setState(Worker worker, WorkerState state) {
     if (worker.state == state) {
       return;
     }
-    if (worker.state == State.WAKING) {
+    if (worker.state == WorkerState.WAKING) {
       waking--;
-    } else if (worker.state == State.STUCK_IN_CALLBACK) {
+    } else if (worker.state == WorkerState.STUCK_IN_CALLBACK) {
       stuck--;
-    } else if (worker.state == State.IDLE) {
+    } else if (worker.state == WorkerState.IDLE) {
       // One that leaves by itself has been idle longest; one that is woken is on top.
       if (idle.peekFirst() == worker) {
         idle.removeFirst();
@@ -153,11 +152,11 @@ final class WorkerSet {
       }
     }
     worker.state = state;
-    if (state == State.WAKING) {
+    if (state == WorkerState.WAKING) {
       waking++;
-    } else if (state == State.STUCK_IN_CALLBACK) {
+    } else if (state == WorkerState.STUCK_IN_CALLBACK) {
       stuck++;
-    } else if (state == State.IDLE) {
+    } else if (state == WorkerState.IDLE) {
       worker.clearSignal();
       idle.addFirst(worker);
     }
@@ -183,7 +182,7 @@ final class WorkerSet {
   }
 
   private void wake(Worker worker) {
-    setState(worker, State.WAKING);
+    setState(worker, WorkerState.WAKING);
     if (worker.signal()) {
       lock.defer(worker::unpark);
     }

@@ -1,6 +1,5 @@
 package io.github.executorguard.internal.settings;
 
-import io.github.executorguard.InvalidSettingException;
 import io.github.executorguard.PoolProfile;
 import java.util.ArrayList;
 import java.util.List;

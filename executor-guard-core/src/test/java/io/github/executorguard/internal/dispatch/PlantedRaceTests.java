@@ -35,8 +35,8 @@ class PlantedRaceTests {
         argumentSet(
             "a push onto the buffer is a plain write",
             "dispatch/SubmissionBuffer",
-            "if (cell.compareAndSet(TOP, top, new Node(task, top, top.total() + 1, limits))) {",
-            "cell.set(TOP, new Node(task, top, top.total() + 1, limits)); {",
+            "if (cell.compareAndSet(TOP, top, new Node(task, top, top.total() + 1, opening))) {",
+            "cell.set(TOP, new Node(task, top, top.total() + 1, opening)); {",
             "submittersFillTheLastSlotsExactly",
             HANG),
         argumentSet(

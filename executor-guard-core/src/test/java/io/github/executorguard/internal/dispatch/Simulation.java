@@ -158,7 +158,7 @@ public final class Simulation implements PoolRuntime {
         if (worker.task != null && worker.task.outcome != null) {
           finish(worker, worker.task);
           moved = true;
-        } else if (worker.state == Worker.State.WAKING) {
+        } else if (worker.state == WorkerState.WAKING) {
           dispatcher.take(worker);
           begin(worker);
           moved = true;

@@ -1,9 +1,9 @@
 package io.github.executorguard.internal.boot.settings;
 
-import io.github.executorguard.InvalidSettingException;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.internal.boot.settings.GlobalProperties.DurableProperties;
 import io.github.executorguard.internal.boot.settings.NamedSections.NamedSection;
+import io.github.executorguard.internal.settings.InvalidSettingException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -1,4 +1,4 @@
-package io.github.executorguard;
+package io.github.executorguard.internal.settings;
 
 import io.github.executorguard.internal.text.Text;
 import org.jspecify.annotations.Nullable;
