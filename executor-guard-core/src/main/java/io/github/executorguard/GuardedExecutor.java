@@ -124,6 +124,16 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   }
 
   /**
+   * As {@link #call}, but returns the task's future, and never holds the caller. A full pool
+   * rejects the task, whatever its rejection policy.
+   *
+   * @throws PoolRejectedException if the pool refuses it
+   */
+  public <T> CompletableFuture<T> callAsync(String name, Callable<T> task) {
+    return engine.submitter().submit(Kind.NON_BLOCKING, task, requireNonNull(name, "name"));
+  }
+
+  /**
    * Returns a batcher that gives the handler up to {@code maxSize} items a call. Keep and reuse it.
    */
   public <T> Batcher<T> batching(int maxSize, Consumer<List<T>> handler) {

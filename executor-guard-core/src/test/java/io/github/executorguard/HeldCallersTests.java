@@ -16,6 +16,7 @@ import io.github.executorguard.PoolProfile.Rejection;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.slf4j.MDC;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -184,5 +186,18 @@ class HeldCallersTests {
     fixture.release();
     assertThat(PoolGroup.of(context).awaitIdle(PoolFixture.MAX_WAIT)).isTrue();
     assertThat(second.call("task", () -> "given back")).isEqualTo("given back");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Rejection.class)
+  void callAsyncCarriesContextAndIsRejectedWhereACallerWouldBeHeld(Rejection policy) {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 1).rejection(policy));
+    try (var unused = MDC.putCloseable("user", "alice")) {
+      assertThat(pool.callAsync("task", () -> MDC.get("user")).join()).isEqualTo("alice");
+    }
+    fixture.fill(pool, 1);
+    CompletableFuture.runAsync(() -> {}, pool); // cannot be evicted
+
+    assertThat(refusalOf(() -> pool.callAsync("task", () -> "never"))).isEqualTo(Reason.FULL);
   }
 }

@@ -103,7 +103,10 @@ final class OutcomeRecorder {
     boolean drops = policy == Rejection.DROP || policy == Rejection.DROP_OLDEST;
     return refuse(
         task,
-        drops && task.kind != Kind.FOREIGN_STAGE && task.kind != Kind.AWAITED
+        drops
+                && task.kind != Kind.FOREIGN_STAGE
+                && task.kind != Kind.AWAITED
+                && task.kind != Kind.NON_BLOCKING
             ? OutcomeReason.DROPPED_FULL
             : OutcomeReason.REJECTED_FULL);
   }

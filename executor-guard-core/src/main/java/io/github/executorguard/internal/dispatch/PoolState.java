@@ -158,7 +158,7 @@ final class PoolState {
     if (selector.evict(status.profile, freeWorkers(), task.submittedAt)) {
       queue.add(task, false);
       timeouts.watch(task);
-    } else if (Bounds.holdsCallersWhenFull(status.profile)) {
+    } else if (task.kind != Task.Kind.NON_BLOCKING && Bounds.holdsCallersWhenFull(status.profile)) {
       return false;
     } else {
       outcomes.refuseAsFull(task);

@@ -30,6 +30,8 @@ public final class Task {
     CALLABLE,
     /** A callable whose caller waits for it, and so is told of a refusal by an exception. */
     AWAITED,
+    /** A callable whose caller is never held, and is told of a refusal by an exception. */
+    NON_BLOCKING,
     /** A future that the pool did not create. It can only be cancelled. */
     FOREIGN_FUTURE,
     /** A stage that hides its future: it must run, or be refused by an exception. */
@@ -169,7 +171,7 @@ public final class Task {
   }
 
   private @Nullable Object runBody() throws Exception {
-    if (kind == Kind.CALLABLE || kind == Kind.AWAITED) {
+    if (kind == Kind.CALLABLE || kind == Kind.AWAITED || kind == Kind.NON_BLOCKING) {
       return ((Callable<?>) body).call();
     }
     ((Runnable) body).run();

@@ -134,7 +134,9 @@ public final class TaskSubmitter {
       if (current != null) {
         task.wrap(body -> new DecoratedTask(body, task.hasFuture(), current));
       }
-      if (task.kind() == Kind.AWAITED || dispatcher.profile().propagateContext()) {
+      if (task.kind() == Kind.AWAITED
+          || task.kind() == Kind.NON_BLOCKING
+          || dispatcher.profile().propagateContext()) {
         task.wrap(ThreadContext::carry);
       }
       return task;
