@@ -29,6 +29,7 @@
     <maven.install.skip>false</maven.install.skip>
     <!-- Tests that "mvn verify" leaves out. See the profile "full". -->
     <excluded.tags>model-checker,process,monitoring</excluded.tags>
+    <test.timeout>2m</test.timeout>
     <!-- Each published module names itself. -->
     <module.name>${project.groupId}.samples</module.name>
     <!-- The last releases of these two that run on Java 17. -->
@@ -108,7 +109,7 @@
             <excludedGroups>${excluded.tags}</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
-              <junit.jupiter.execution.timeout.default>2m</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
         </plugin>

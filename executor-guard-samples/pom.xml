@@ -33,6 +33,13 @@
 
   <profiles>
     <profile>
+      <!-- It has many libraries to fetch and applications to start. -->
+      <id>full</id>
+      <modules>
+        <module>integrations</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- mvn -q -pl :NAME -am -Dquick -Drun compile -->
       <id>run</id>
       <activation>

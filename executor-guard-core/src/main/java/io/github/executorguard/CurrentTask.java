@@ -17,7 +17,7 @@ public final class CurrentTask {
   public static Optional<Duration> timeLeft() {
     Worker worker = Worker.current();
     Task task = worker == null ? null : worker.task();
-    if (worker == null || task == null || !task.isTimed()) {
+    if (worker == null || task == null || !task.hasDeadline()) {
       return Optional.empty();
     }
     return Optional.of(Duration.ofNanos(Math.max(1_000_000, worker.timeLeft())));

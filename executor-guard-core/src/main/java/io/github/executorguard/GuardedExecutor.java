@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.github.executorguard.internal.dispatch.Task.Kind;
+import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.internal.execution.PoolEngine;
-import io.github.executorguard.internal.execution.PoolThreads;
+import io.github.executorguard.internal.jdk.RejectionHandlers;
 import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
 import io.github.executorguard.internal.lifecycle.Drain;
+import io.github.executorguard.internal.lifecycle.DrainLog;
 import io.github.executorguard.internal.logging.PoolLog;
+import io.github.executorguard.internal.settings.Bounds;
 import io.github.executorguard.internal.settings.ProfileChange;
+import io.github.executorguard.internal.threads.PoolThreads;
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -29,6 +32,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.util.StringUtils;
 
 /**
  * A thread pool that keeps five promises.
@@ -41,26 +45,23 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
  *   <li>Closing loses nothing silently.
  * </ol>
  *
- * <p>It is thread-safe and ready once constructed. Each inherited setter takes effect at once or
- * throws. As a bean it closes with its {@link PoolGroup}; otherwise call {@link #shutdown()}.
+ * <p>It is thread-safe and ready once constructed. It can stand in for Spring's own pool, and each
+ * inherited setter takes effect at once. As a bean it closes with its {@link PoolGroup}; otherwise
+ * call {@link #shutdown()}.
  */
 @SuppressWarnings("serial") // like its parent, serializable in name only
-public final class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBinder {
+public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBinder {
   final PoolEngine engine;
 
   private final PoolThreads threads = new PoolThreads();
-  private final ThreadPoolExecutorView jdkExecutor =
-      new ThreadPoolExecutorView(
-          this,
-          this::engine,
-          this::reconfigure,
-          () -> shutdown(Duration.ZERO),
-          this::newWorkerThread);
+  private final ThreadPoolExecutorView jdkView;
   private final Object reconfiguring = new Object();
   private volatile @Nullable ThreadFactory customThreads;
   private volatile @Nullable Duration awaitTermination;
   private volatile @Nullable ApplicationContext context;
   private volatile @Nullable PoolGroup group;
+  private volatile boolean initialized;
+  private volatile boolean strictEarlyShutdown;
 
   /** Creates a pool with these settings. */
   public GuardedExecutor(PoolProfile profile) {
@@ -71,11 +72,8 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   public GuardedExecutor(PoolProfile profile, Clock clock) {
     engine =
         new PoolEngine(
-            profile,
-            clock::monotonicTime,
-            jdkExecutor::startThread,
-            jdkExecutor::stopSupplyingThreads,
-            threads);
+            profile, clock::monotonicTime, body -> threadFactory().newThread(body), threads);
+    jdkView = new ThreadPoolExecutorView(this, engine, this::reconfigure, this::threadFactory);
     super.setThreadNamePrefix(profile.threadNamePrefix());
   }
 
@@ -96,17 +94,17 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   @Override
   public CompletableFuture<Void> submitCompletable(Runnable task) {
-    return engine.submitter().submit(Kind.RUNNABLE, task, null);
+    return engine.submitter().submit(task, false, null);
   }
 
   @Override
   public <T> CompletableFuture<T> submitCompletable(Callable<T> task) {
-    return engine.submitter().submit(Kind.CALLABLE, task, null);
+    return engine.submitter().submit(task, true, null);
   }
 
   /** Submits a task under the name by which its thread time is to be metered. */
   public <T> CompletableFuture<T> submitCompletable(String name, Callable<T> task) {
-    return engine.submitter().submit(Kind.CALLABLE, task, requireNonNull(name, "name"));
+    return engine.submitter().submit(task, true, requireNonNull(name, "name"));
   }
 
   /**
@@ -130,7 +128,7 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
    * @throws PoolRejectedException if the pool refuses it
    */
   public <T> CompletableFuture<T> callAsync(String name, Callable<T> task) {
-    return engine.submitter().submit(Kind.NON_BLOCKING, task, requireNonNull(name, "name"));
+    return engine.submitter().callAsync(requireNonNull(name, "name"), task);
   }
 
   /**
@@ -156,16 +154,20 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
    *
    * @param change sets what is to differ, on a builder that holds the settings in force
    * @return the settings now in force
-   * @throws IllegalArgumentException if the result is invalid, or changes the rejection policy or
-   *     the dropped counter, which name meters
+   * @throws IllegalArgumentException if the result is invalid, or changes the dropped counter,
+   *     which names a meter
    */
   @CanIgnoreReturnValue
   public PoolProfile reconfigure(Consumer<PoolProfile.Builder> change) {
     synchronized (reconfiguring) {
       ProfileChange checked = new ProfileChange(profile(), change);
       if (!checked.isEmpty()) {
+        Rejection before = profile().rejection();
         super.setThreadNamePrefix(checked.result().threadNamePrefix());
         engine.dispatcher().reconfigure(checked.result());
+        if (profile().rejection() != before) {
+          engine.meters().onPolicyChange();
+        }
         prestartIfWanted();
         PoolLog.info(checked.toString());
       }
@@ -210,15 +212,19 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
     }
   }
 
-  /** Starts the core threads if the profile says so. */
+  /** Opens a pool that was shut down, and starts the core threads if the profile says so. */
   @Override
   public void initialize() {
+    initialized = true;
+    if (engine.dispatcher().status().isClosed()) {
+      engine.dispatcher().reopen();
+    }
     prestartIfWanted();
   }
 
   private void prestartIfWanted() {
     if (profile().prestart()) {
-      jdkExecutor.prestartAllCoreThreads();
+      jdkView.prestartAllCoreThreads();
     }
   }
 
@@ -235,8 +241,8 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   /** Pauses: tasks are accepted and wait. In a closing context the pool works on, to be drained. */
   @Override
   public void stop(Runnable callback) {
-    PoolGroup joined = group;
-    if (engine.dispatcher().status().isClosed() || (joined != null && joined.isClosing())) {
+    if (engine.dispatcher().status().isClosed()
+        || (context instanceof ConfigurableApplicationContext own && own.isClosed())) {
       callback.run();
     } else {
       engine.dispatcher().pause(callback);
@@ -253,18 +259,32 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   public void onApplicationEvent(ContextClosedEvent event) {
     PoolGroup joined = group;
     if (joined != null && event.getApplicationContext() == context) {
-      joined.beginClosing();
+      joined.members.onCloseEvent();
+      if (strictEarlyShutdown) {
+        initiateShutdown();
+      }
     }
+  }
+
+  /** The close event must not wait in a queue, which may be this pool's. */
+  @Override
+  public boolean supportsAsyncExecution() {
+    return false;
   }
 
   @Override
   public void destroy() {
     PoolGroup joined = group;
-    // A context that failed to start sends no close event and stops nothing.
-    if (joined != null && !((ConfigurableApplicationContext) requireNonNull(context)).isRunning()) {
-      joined.close();
+    if (joined == null) {
+      shutdown();
+      return;
     }
-    shutdown();
+    if (joined.members.isClosing()) {
+      joined.members.close(engine);
+    } else {
+      shutdown();
+    }
+    joined.remove(this);
   }
 
   /** Rejects new tasks from now on, and returns. Accepted tasks still run. */
@@ -287,13 +307,14 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   }
 
   void shutdown(Duration timeout) {
-    initiateShutdown();
-    if (!engine.isDrained()) {
-      Drain.begin(List.of(engine)).finish(timeout);
+    // An earlier call has waited already, and a task that it abandoned may still be running.
+    if (engine.dispatcher().status().isClosed() && snapshot().unfinished() == 0) {
+      return;
     }
-    PoolGroup joined = group;
-    if (joined != null) {
-      joined.remove(this);
+    initiateShutdown();
+    List<PoolEngine> alone = List.of(engine);
+    try (DrainLog unused = new DrainLog(alone)) {
+      new Drain(alone, timeout).close(engine);
     }
   }
 
@@ -301,14 +322,10 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
     return awaitTermination;
   }
 
-  private PoolEngine engine() {
-    return engine;
-  }
-
   // Threads
 
-  private Thread newWorkerThread(Runnable body) {
-    return requireNonNullElse(customThreads, this).newThread(body);
+  private ThreadFactory threadFactory() {
+    return requireNonNullElse(customThreads, this);
   }
 
   @Override
@@ -326,10 +343,10 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
 
   // The inherited getters and setters
 
-  /** Returns this pool as the JDK's type. Its queue can be measured, but not read or changed. */
+  /** Returns this pool as the JDK's type. Nothing can be added to its queue directly. */
   @Override
   public ThreadPoolExecutor getThreadPoolExecutor() {
-    return jdkExecutor;
+    return jdkView;
   }
 
   @Override
@@ -367,19 +384,39 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
     return (int) Math.min(Integer.MAX_VALUE, profile().keepAlive().toSeconds());
   }
 
+  /**
+   * Sets the core size. A maximum that was the same as the core size rises with it. Before {@link
+   * #initialize}, as on Spring's own pool, the sizes may be set in any order.
+   */
   @Override
   public void setCorePoolSize(int size) {
-    reconfigure(settings -> settings.coreSize(size));
+    reconfigure(
+        settings -> {
+          int max = getMaxPoolSize();
+          boolean follows = !initialized || max == getCorePoolSize();
+          settings.coreSize(size).maxSize(follows ? Math.max(size, max) : max);
+        });
   }
 
+  /**
+   * Sets the maximum size. {@code Integer.MAX_VALUE}, Spring's default, stands for the largest
+   * allowed.
+   */
   @Override
   public void setMaxPoolSize(int size) {
-    reconfigure(settings -> settings.maxSize(size));
+    int max = size == Integer.MAX_VALUE ? Bounds.threadLimit(profile().virtualThreads()) : size;
+    reconfigure(
+        settings ->
+            settings
+                .maxSize(max)
+                .coreSize(initialized ? getCorePoolSize() : Math.min(max, getCorePoolSize())));
   }
 
   @Override
   public void setQueueCapacity(int capacity) {
-    reconfigure(settings -> settings.queueCapacity(capacity));
+    reconfigure(
+        settings ->
+            settings.queueCapacity(Math.max(0, capacity))); // as Spring reads a negative one
   }
 
   @Override
@@ -400,12 +437,15 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
   @Override
   public void setVirtualThreads(boolean virtual) {
     reconfigure(settings -> settings.virtualThreads(virtual));
+    customThreads = null;
   }
 
   @Override
   public void setThreadNamePrefix(@Nullable String prefix) {
     reconfigure(
-        settings -> settings.threadNamePrefix(requireNonNullElse(prefix, profile().name() + "-")));
+        settings ->
+            settings.threadNamePrefix(
+                StringUtils.hasText(prefix) ? prefix : profile().name() + "-"));
   }
 
   @Override
@@ -423,35 +463,31 @@ public final class GuardedExecutor extends ThreadPoolTaskExecutor implements Met
     awaitTermination = Duration.ofMillis(millis);
   }
 
+  /**
+   * Sets the rejection policy that matches one of the JDK's four handlers.
+   *
+   * @throws UnsupportedOperationException for any other handler
+   */
   @Override
   public void setRejectedExecutionHandler(@Nullable RejectedExecutionHandler handler) {
-    refuseUnless(false, "Set rejection in its profile, and add a LossListener to see lost tasks");
+    Rejection policy = RejectionHandlers.toPolicy(handler, profile().name());
+    reconfigure(settings -> settings.rejection(policy));
   }
 
+  /**
+   * A pool always finishes its accepted tasks. False is Spring's default, which builders pass on.
+   */
   @Override
-  public void setWaitForTasksToCompleteOnShutdown(boolean wait) {
-    refuseUnless(wait, "It always drains; shorten that with the shutdown timeout");
-  }
+  public void setWaitForTasksToCompleteOnShutdown(boolean wait) {}
 
+  /**
+   * A pool accepts tasks while its context closes, unless {@link #setStrictEarlyShutdown} is set.
+   */
   @Override
-  public void setAcceptTasksAfterContextClose(boolean accept) {
-    refuseUnless(accept, "It accepts tasks until it has drained");
-  }
+  public void setAcceptTasksAfterContextClose(boolean accept) {}
 
   @Override
   public void setStrictEarlyShutdown(boolean strict) {
-    refuseUnless(!strict, "It accepts tasks until it has drained");
-  }
-
-  @Override
-  public void setPhase(int phase) {
-    refuseUnless(phase == DEFAULT_PHASE, "All pools drain together, after the web server");
-  }
-
-  private void refuseUnless(boolean supported, String instead) {
-    if (!supported) {
-      throw new UnsupportedOperationException(
-          "Pool '%s' cannot take this setting. %s.".formatted(profile().name(), instead));
-    }
+    strictEarlyShutdown = strict;
   }
 }

@@ -1,9 +1,9 @@
 package io.github.executorguard;
 
 /**
- * Sees each task that a pool rejects, drops or abandons, after the loss is counted. It is called on
- * a submitter's thread or on a thread of the pool's, possibly several at once, and never under a
- * lock. What it throws is logged and changes nothing.
+ * Sees each task that a pool rejects, drops or abandons, after the loss is counted. A pool calls
+ * its listeners on one thread of their own, so a slow one holds up nothing else. If they fall too
+ * far behind, losses are skipped and counted. What a listener throws is logged.
  */
 @FunctionalInterface
 public interface LossListener {

@@ -1,25 +1,21 @@
 package io.github.executorguard;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.executorguard.internal.dispatch.RequestThreadBudget;
-import io.github.executorguard.internal.execution.PoolEngine;
+import io.github.executorguard.internal.lifecycle.ContextPools;
 import io.github.executorguard.internal.lifecycle.Drain;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.SmartLifecycle;
-import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.util.Assert;
 
 /**
- * The pools of one application context. They share the server's request threads, and they drain
- * together when the context closes: after the web server has stopped, before any bean is destroyed,
- * and accepting work until all are idle, since a task in one may submit to another. Thread-safe.
+ * The pools of one application context. They share the server's request threads, and one deadline
+ * when the context closes. Their accepted work runs before any bean is stopped or destroyed.
+ * Thread-safe.
  *
  * <p>Every {@link GuardedExecutor} bean joins its context's group by itself.
  */
@@ -30,28 +26,24 @@ public final class PoolGroup {
   private static final String BEAN_NAME = PoolGroup.class.getName();
 
   private final List<GuardedExecutor> pools = new CopyOnWriteArrayList<>();
-  private final List<PoolEngine> engines = new CopyOnWriteArrayList<>();
+  final ContextPools members;
   private final RequestThreadBudget requestThreads = new RequestThreadBudget();
   private volatile Duration shutdownTimeout = DEFAULT_SHUTDOWN_TIMEOUT;
 
-  @GuardedBy("this")
-  private @Nullable Drain drain;
-
-  @GuardedBy("this")
-  private boolean closed;
-
-  private PoolGroup() {}
+  private PoolGroup(ConfigurableApplicationContext context) {
+    members = new ContextPools(context, this::shutdownTimeout);
+  }
 
   /** Returns the context's group. */
   public static PoolGroup of(ApplicationContext context) {
     ConfigurableListableBeanFactory beans =
         ((ConfigurableApplicationContext) context).getBeanFactory();
     synchronized (beans) {
-      if (beans.getSingleton(BEAN_NAME) instanceof DrainLifecycle lifecycle) {
-        return lifecycle.group();
+      if (beans.getSingleton(BEAN_NAME) instanceof PoolGroup existing) {
+        return existing;
       }
-      PoolGroup group = new PoolGroup();
-      beans.registerSingleton(BEAN_NAME, new DrainLifecycle(group));
+      PoolGroup group = new PoolGroup((ConfigurableApplicationContext) context);
+      beans.registerSingleton(BEAN_NAME, group);
       return group;
     }
   }
@@ -68,7 +60,7 @@ public final class PoolGroup {
    * @return false if the time passed first, or the thread was interrupted
    */
   public boolean awaitIdle(Duration timeout) {
-    return Drain.awaitIdle(engines, timeout);
+    return Drain.awaitIdle(members.engines(), timeout);
   }
 
   /** Sets how long the pools may drain, all together. The default is 25 s. */
@@ -103,63 +95,12 @@ public final class PoolGroup {
 
   void add(GuardedExecutor pool) {
     pools.add(pool);
-    engines.add(pool.engine);
+    members.add(pool.engine);
     pool.engine.callers().share(requestThreads);
   }
 
   void remove(GuardedExecutor pool) {
     pools.remove(pool);
-    engines.remove(pool.engine);
-  }
-
-  synchronized boolean isClosing() {
-    return drain != null;
-  }
-
-  synchronized boolean isClosed() {
-    return closed;
-  }
-
-  synchronized Drain beginClosing() {
-    if (drain == null) {
-      drain = Drain.begin(engines);
-    }
-    return drain;
-  }
-
-  void close() {
-    synchronized (this) {
-      if (closed) {
-        return;
-      }
-      closed = true;
-    }
-    beginClosing().finish(shutdownTimeout());
-  }
-
-  /**
-   * Drains on the closing thread, so that Spring's time limit for a phase does not cut it short.
-   */
-  private record DrainLifecycle(PoolGroup group) implements SmartLifecycle {
-    @Override
-    public int getPhase() {
-      return ExecutorConfigurationSupport.DEFAULT_PHASE - 1;
-    }
-
-    @Override
-    public boolean isRunning() {
-      return !group.isClosed();
-    }
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void stop() {
-      // A context that is stopped and not closed only pauses its pools.
-      if (group.isClosing()) {
-        group.close();
-      }
-    }
+    members.remove(pool.engine);
   }
 }

@@ -39,7 +39,7 @@ public final class PoolProfile {
     DROP,
     /** The task takes the place of the one that has waited longest, whose future fails. */
     DROP_OLDEST,
-    /** The caller runs the task. A caller in a transaction waits as under {@link #BLOCK}. */
+    /** The caller runs the task. A caller in a transaction waits while another thread runs it. */
     CALLER_RUNS,
     /** The caller waits for room, and is rejected after the block timeout. */
     BLOCK

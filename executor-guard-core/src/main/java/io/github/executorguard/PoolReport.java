@@ -1,5 +1,6 @@
 package io.github.executorguard;
 
+import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
 import java.util.List;
 import java.util.Map;
 
@@ -50,6 +51,6 @@ public record PoolReport(
 
   /** Reports on a pool. Holds the pool's lock only to copy its last minute. */
   public static PoolReport of(GuardedExecutor pool) {
-    return pool.engine.report(pool.snapshot());
+    return ThreadPoolExecutorView.engineOf(pool).report(pool.snapshot());
   }
 }

@@ -2,6 +2,7 @@ package io.github.executorguard;
 
 import static io.github.executorguard.PoolFixture.reasonOf;
 import static io.github.executorguard.PoolFixture.refusalOf;
+import static io.github.executorguard.PoolFixture.settle;
 import static io.github.executorguard.PoolFixture.sized;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -16,6 +17,7 @@ import io.github.executorguard.internal.dispatch.Simulation.Spread;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,15 +124,32 @@ class AdaptiveOrderTests {
         fixture.timed(sized(1, 1, 2).timeout(ofHours(2)).queueOrder(QueueOrder.ADAPTIVE));
     pool.execute(fixture::holdUninterruptibly);
     await().until(() -> pool.getActiveCount() == 1);
-    pool.execute(() -> {});
+    pool.submit(() -> {});
     fixture.pass(ofHours(1));
     Future<?> older = pool.submit(() -> {});
     assertThat(refusalOf(() -> pool.execute(() -> {}))).isEqualTo(Reason.FULL);
 
     fixture.pass(ofHours(1));
-    pool.execute(() -> {});
-    pool.execute(() -> {});
+    pool.submit(() -> {});
+    pool.submit(() -> {});
 
     assertThat(reasonOf(older)).isEqualTo(Reason.EVICTED);
+  }
+
+  @Test
+  void anOverloadedQueueNeverEvictsOrShedsAPlainRunnable() {
+    GuardedExecutor pool =
+        fixture.timed(sized(1, 1, 2).timeout(ofHours(1)).queueOrder(QueueOrder.ADAPTIVE));
+    pool.execute(fixture::holdUninterruptibly);
+    await().until(() -> pool.getActiveCount() == 1);
+    AtomicInteger ran = new AtomicInteger();
+    pool.execute(ran::incrementAndGet);
+    pool.execute(ran::incrementAndGet);
+    fixture.pass(ofHours(3));
+
+    assertThat(refusalOf(() -> pool.submit(() -> {}))).isEqualTo(Reason.FULL);
+    fixture.release();
+    settle(pool);
+    assertThat(ran).hasValue(2);
   }
 }

@@ -66,7 +66,7 @@ class BatcherTests {
     assertThat(add(batcher, 4, 8))
         .extracting(Future::isDone)
         .containsExactly(false, false, false, true);
-    assertThat(fixture.lost).extracting(LostTask::task).containsExactly(3, 7);
+    assertThat(fixture.awaitLost(2)).extracting(LostTask::task).containsExactly(3, 7);
   }
 
   @Test

@@ -8,15 +8,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.PoolProfile.Rejection;
-import io.github.executorguard.internal.loss.CallbackExecutor;
-import io.github.executorguard.shaded.io.netty.util.concurrent.FastThreadLocalThread;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.util.concurrent.DefaultEventExecutorGroup;
+import io.netty.util.concurrent.EventExecutorGroup;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -28,8 +28,9 @@ class CallerThreadTests {
   @Test
   void aTaskThatItsCallerRunsTimesOutWhileItRuns() {
     GuardedExecutor pool =
-        fixture.pool(sized(1, 1, 0).rejection(Rejection.CALLER_RUNS).timeout(ofMillis(20)));
-    CompletableFuture.runAsync(fixture::holdUninterruptibly, pool);
+        fixture.pool(sized(1, 1, 0).rejection(Rejection.CALLER_RUNS).maxHeldCallers(1));
+    fixture.fill(pool, 1);
+    pool.reconfigure(settings -> settings.timeout(ofMillis(20)));
     Future<?> caller = PoolFixture.elsewhere(() -> pool.submit(fixture::holdUninterruptibly));
 
     await().until(() -> fixture.tasks("abandoned", "timeout") == 1);
@@ -59,13 +60,19 @@ class CallerThreadTests {
   }
 
   @Test
-  void aNettyThreadIsNeverHeld() {
+  void aNettyEventLoopIsNeverHeldButNettysBlockingPoolIs() throws Exception {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 0).rejection(Rejection.CALLER_RUNS));
     fixture.fill(pool, 1);
-    FutureTask<Future<?>> submission = new FutureTask<>(() -> pool.submit(() -> {}));
-    new FastThreadLocalThread(submission) {}.start();
-
-    assertThat(reasonOf(submission)).isEqualTo(Reason.EVENT_LOOP);
+    EventExecutorGroup loops = new NioEventLoopGroup(1);
+    EventExecutorGroup blocking = new DefaultEventExecutorGroup(1);
+    try {
+      assertThat(reasonOf(loops.submit(() -> pool.submit(() -> "never"))))
+          .isEqualTo(Reason.EVENT_LOOP);
+      assertThat(blocking.submit(() -> pool.submit(() -> "ran").get()).get()).isEqualTo("ran");
+    } finally {
+      loops.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+      blocking.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+    }
   }
 
   @Test
@@ -96,19 +103,5 @@ class CallerThreadTests {
     fixture.release();
 
     assertThat(parent.join()).isEqualTo("child");
-  }
-
-  @Test
-  void aLostTaskIsAnnouncedEvenIfNoThreadCanBeHadForIt() {
-    List<String> ran = new ArrayList<>();
-    CallbackExecutor callbacks =
-        new CallbackExecutor(
-            body -> {
-              throw new OutOfMemoryError("unable to create native thread");
-            });
-    callbacks.execute(() -> ran.add("first"));
-    callbacks.execute(() -> ran.add("second"));
-
-    assertThat(ran).containsExactly("first", "second");
   }
 }

@@ -1,12 +1,15 @@
 package io.github.executorguard;
 
+import static io.github.executorguard.PoolFixture.elsewhere;
 import static io.github.executorguard.PoolFixture.settle;
 import static io.github.executorguard.PoolFixture.sized;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.PoolProfile.Rejection;
+import io.micrometer.context.ContextRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.tracing.Tracer;
@@ -14,14 +17,19 @@ import io.micrometer.tracing.brave.bridge.BraveCurrentTraceContext;
 import io.micrometer.tracing.brave.bridge.BraveTracer;
 import io.micrometer.tracing.handler.DefaultTracingObservationHandler;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,9 +40,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
 import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.format.datetime.standard.DateTimeContext;
+import org.springframework.format.datetime.standard.DateTimeContextHolder;
+import org.springframework.messaging.simp.SimpAttributes;
+import org.springframework.messaging.simp.SimpAttributesContextHolder;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.ListeningSecurityContextHolderStrategy;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextHolderStrategy;
+import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
 
 class ContextTests {
   @RegisterExtension final PoolFixture fixture = new PoolFixture();
@@ -200,5 +217,160 @@ class ContextTests {
     pool.submit(() -> LocaleContextHolder.setLocale(Locale.KOREA)).get();
 
     assertThat(pool.submit(LocaleContextHolder::getLocaleContext).get()).isNull();
+  }
+
+  @Test
+  void stagesRunInTheContextOfTheirTaskWhetherItReturnsOrIsLost() {
+    GuardedExecutor pool = fixture.timed(sized(1, 1, 5).propagateContext(true).timeout(ofHours(1)));
+    pool.stop();
+    become("ada");
+    CompletableFuture<String> lost =
+        pool.submitCompletable(() -> "never").exceptionally(failure -> identity());
+    fixture.pass(ofHours(1));
+    become("bob");
+    CompletableFuture<String> returned =
+        pool.submitCompletable(() -> "done").thenApply(done -> identity());
+    forget();
+
+    pool.start();
+    settle(pool);
+
+    assertThat(List.of(lost.join(), returned.join())).containsExactly("ada/ada", "bob/bob");
+  }
+
+  @Test
+  void stagesRunInsideTheDecorator() {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 5));
+    pool.setTaskDecorator(
+        task ->
+            () -> {
+              try (var unused = MDC.putCloseable("user", "decorated")) {
+                task.run();
+              }
+            });
+    pool.stop();
+    CompletableFuture<String> stage =
+        pool.submitCompletable(() -> "done").thenApply(done -> MDC.get("user"));
+
+    pool.start();
+    settle(pool);
+
+    assertThat(stage).isCompletedWithValue("decorated");
+  }
+
+  private static final ThreadLocal<String> TENANT = new ThreadLocal<>();
+
+  private static List<Object> everythingOnThisThread() {
+    Thread thread = Thread.currentThread();
+    return Arrays.asList(
+        thread.getName(),
+        thread.getPriority(),
+        thread.getContextClassLoader(),
+        thread.getUncaughtExceptionHandler(),
+        RequestContextHolder.getRequestAttributes(),
+        DateTimeContextHolder.getDateTimeContext(),
+        SimpAttributesContextHolder.getAttributes(),
+        TENANT.get());
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck")
+  private static void changeEverythingOnThisThread() {
+    Thread thread = Thread.currentThread();
+    thread.setName("renamed");
+    thread.setPriority(Thread.MIN_PRIORITY);
+    thread.setContextClassLoader(new ClassLoader() {});
+    thread.setUncaughtExceptionHandler((dying, failure) -> {});
+    RequestContextHolder.setRequestAttributes(
+        (RequestAttributes)
+            Proxy.newProxyInstance(
+                ContextTests.class.getClassLoader(),
+                new Class<?>[] {RequestAttributes.class},
+                (proxy, method, arguments) -> "a request"));
+    DateTimeContextHolder.setDateTimeContext(new DateTimeContext());
+    SimpAttributesContextHolder.setAttributes(new SimpAttributes("session", new HashMap<>()));
+    TENANT.set("left behind");
+  }
+
+  @Test
+  void allElseThatATaskLeavesOnAWorkerOrACallerIsUndone() throws Exception {
+    ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", TENANT);
+    try {
+      GuardedExecutor pool = fixture.pool(sized(1, 1, 0).rejection(Rejection.CALLER_RUNS));
+      List<Object> worker = pool.submit(ContextTests::everythingOnThisThread).get();
+      pool.submit(ContextTests::changeEverythingOnThisThread).get();
+      assertThat(pool.submit(ContextTests::everythingOnThisThread).get()).isEqualTo(worker);
+
+      fixture.fill(pool, 1);
+      TENANT.set("own");
+      List<Object> caller = everythingOnThisThread();
+      pool.execute(ContextTests::changeEverythingOnThisThread);
+      assertThat(everythingOnThisThread()).isEqualTo(caller);
+    } finally {
+      TENANT.remove();
+      ContextRegistry.getInstance().removeThreadLocalAccessor("tenant");
+    }
+  }
+
+  @Test
+  void theClassLoaderAndTimeZoneAreCarried() throws Exception {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 5).propagateContext(true));
+    ClassLoader loader = new ClassLoader(getClass().getClassLoader()) {};
+    Future<List<Object>> seen =
+        elsewhere(
+            () -> {
+              Thread.currentThread().setContextClassLoader(loader);
+              DateTimeContextHolder.setDateTimeContext(new DateTimeContext());
+              DateTimeContextHolder.getDateTimeContext().setTimeZone(ZoneOffset.ofHours(9));
+              return pool.submit(
+                      () ->
+                          List.<Object>of(
+                              Thread.currentThread().getContextClassLoader(),
+                              DateTimeContextHolder.getDateTimeContext().getTimeZone()))
+                  .get();
+            });
+
+    assertThat(seen.get()).containsExactly(loader, ZoneOffset.ofHours(9));
+  }
+
+  @Test
+  void aGlobalSecurityContextIsNeverClearedEvenBehindAListeningStrategy() throws Exception {
+    SecurityContextHolderStrategy original = SecurityContextHolder.getContextHolderStrategy();
+    SecurityContextHolder.setStrategyName(SecurityContextHolder.MODE_GLOBAL);
+    SecurityContextHolder.setContextHolderStrategy(
+        new ListeningSecurityContextHolderStrategy(
+            SecurityContextHolder.getContextHolderStrategy(), event -> {}));
+    try {
+      GuardedExecutor pool = fixture.pool(sized(1, 1, 5).propagateContext(true));
+      become("ada");
+      pool.submit(() -> {}).get();
+      settle(pool);
+
+      assertThat(identity()).isEqualTo("ada/ada");
+    } finally {
+      SecurityContextHolder.clearContext();
+      SecurityContextHolder.setContextHolderStrategy(original);
+    }
+  }
+
+  @Test
+  void aSecurityStrategyThatIsABeanIsCarriedAndCleared() throws Exception {
+    SecurityContextHolderStrategy original = SecurityContextHolder.getContextHolderStrategy();
+    SecurityContextHolder.setStrategyName(SecurityContextHolder.MODE_THREADLOCAL);
+    SecurityContextHolderStrategy bean = SecurityContextHolder.getContextHolderStrategy();
+    SecurityContextHolder.setStrategyName(SecurityContextHolder.MODE_INHERITABLETHREADLOCAL);
+    try (GenericApplicationContext context = new GenericApplicationContext()) {
+      context.registerBean(
+          GuardedExecutor.class, () -> new GuardedExecutor(sized(1, 1, 5).build()));
+      context.registerBean(SecurityContextHolderStrategy.class, () -> bean);
+      context.refresh();
+      GuardedExecutor pool = context.getBean(GuardedExecutor.class);
+      Authentication ada = new TestingAuthenticationToken("ada", "");
+      bean.getContext().setAuthentication(ada);
+
+      assertThat(pool.call("task", () -> bean.getContext().getAuthentication())).isSameAs(ada);
+      assertThat(pool.submit(() -> bean.getContext().getAuthentication()).get()).isNull();
+    } finally {
+      SecurityContextHolder.setContextHolderStrategy(original);
+    }
   }
 }

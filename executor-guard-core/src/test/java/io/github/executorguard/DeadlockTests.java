@@ -1,7 +1,9 @@
 package io.github.executorguard;
 
+import static io.github.executorguard.PoolFixture.elsewhere;
 import static io.github.executorguard.PoolFixture.failureOf;
 import static io.github.executorguard.PoolFixture.reasonOf;
+import static io.github.executorguard.PoolFixture.refusalOf;
 import static io.github.executorguard.PoolFixture.settle;
 import static io.github.executorguard.PoolFixture.sized;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -12,8 +14,10 @@ import io.github.executorguard.PoolProfile.Rejection;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -26,7 +30,7 @@ class DeadlockTests {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void whenEveryWorkerWaitsForAQueuedChildOneChildFails(boolean join) {
-    GuardedExecutor pool = fixture.pool(sized(5, 10, 25));
+    GuardedExecutor pool = fixture.pool(sized(5, 5, 25));
     Callable<String> parent =
         () -> {
           fixture.hold();
@@ -106,5 +110,59 @@ class DeadlockTests {
             });
 
     assertThat(reasonOf(child.get())).isEqualTo(Reason.DEADLOCK);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3, 5})
+  void aRingOfPoolsGrowsIfItCanAndOtherwiseFailsOneTask(int ringSize) throws Exception {
+    List<GuardedExecutor> ring =
+        Stream.generate(() -> fixture.pool(sized(1, 1, 10))).limit(ringSize).toList();
+
+    assertThat(refusalOf(() -> callAround(ring, 0))).isEqualTo(Reason.DEADLOCK);
+    ring.get(0).setMaxPoolSize(2);
+    assertThat(callAround(ring, 0)).isEqualTo("back");
+  }
+
+  private static String callAround(List<GuardedExecutor> ring, int step) throws Exception {
+    return ring.get(step % ring.size())
+        .call("step", () -> step == ring.size() ? "back" : callAround(ring, step + 1));
+  }
+
+  @Test
+  void twoPoolsThatWaitForEachOthersStagesLoseOneTask() {
+    GuardedExecutor one = fixture.pool(sized(1, 1, 10));
+    GuardedExecutor other = fixture.pool(sized(1, 1, 10));
+    CyclicBarrier bothRun = new CyclicBarrier(2);
+    Function<GuardedExecutor, Callable<Integer>> asking =
+        target ->
+            () -> {
+              bothRun.await();
+              return target
+                  .submitCompletable(() -> "answer")
+                  .thenApply(String::length)
+                  .thenApply(n -> n + 1)
+                  .join();
+            };
+
+    List<CompletableFuture<Integer>> askers =
+        List.of(
+            one.submitCompletable(asking.apply(other)), other.submitCompletable(asking.apply(one)));
+
+    assertThat(askers)
+        .map(asker -> asker.exceptionally(failure -> -1).join())
+        .containsExactlyInAnyOrder(7, -1);
+  }
+
+  @Test
+  void aRingWithAWorkerThatWillComeFreeLosesNothing() throws Exception {
+    GuardedExecutor first = fixture.pool(sized(2, 2, 10));
+    fixture.fill(first, 1);
+    List<GuardedExecutor> ring = List.of(first, fixture.pool(sized(1, 1, 10)));
+    Future<String> call = elsewhere(() -> callAround(ring, 0));
+    await().until(() -> first.getQueueSize() == 1);
+
+    fixture.release();
+
+    assertThat(call.get()).isEqualTo("back");
   }
 }

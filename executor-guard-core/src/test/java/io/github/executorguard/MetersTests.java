@@ -40,6 +40,7 @@ class MetersTests {
             "submitted",
             "tasks",
             "saturated",
+            "listener.skipped",
             "pool.size",
             "active",
             "queue.size",

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /**
  * What the manual says that a FIFO pool does, in lists and on one thread. It shares no code with
- * the engine. Its tasks are deaf to interrupts, and end when they are told to.
+ * the engine. Its tasks ignore interrupts, and end when they are told to.
  */
 final class Model {
   /** What a way of submitting means to the pool. */
@@ -40,17 +40,18 @@ final class Model {
   static final class Task {
     final int id;
     final Sort sort;
-    private final Duration deadline;
+    private final Duration timeout;
+    private Duration deadline;
     private boolean started;
     private boolean interrupted;
     private String ending;
     private Outcome outcome;
     private Reason reason;
 
-    private Task(int id, Sort sort, Duration deadline) {
+    private Task(int id, Sort sort, Duration timeout) {
       this.id = id;
       this.sort = sort;
-      this.deadline = deadline;
+      this.timeout = timeout;
     }
   }
 
@@ -70,9 +71,12 @@ final class Model {
   }
 
   void submit(Sort sort) {
-    boolean timed = settings.timeout() != null && sort != Sort.FOREIGN_STAGE;
+
     boolean mayHold = settings.maxHeldCallers() == null || held() < settings.maxHeldCallers();
-    Task task = new Task(all.size(), sort, timed ? now.plus(settings.timeout()) : null);
+    Task task = new Task(all.size(), sort, settings.timeout());
+    if (sort != Sort.NO_FUTURE && sort != Sort.FOREIGN_STAGE) {
+      startTiming(task);
+    }
     all.add(task);
     if (closed) {
       end(task, Outcome.REJECTED, Reason.SHUTDOWN);
@@ -84,6 +88,17 @@ final class Model {
       overflow(task, mayHold);
     }
     settle();
+  }
+
+  private void start(Task task) {
+    task.started = true;
+    startTiming(task);
+  }
+
+  private void startTiming(Task task) {
+    if (task.timeout != null && task.deadline == null) {
+      task.deadline = now.plus(task.timeout);
+    }
   }
 
   private void accept(Task task) {
@@ -114,7 +129,7 @@ final class Model {
     } else if (policy == Rejection.BLOCK) {
       blocked.add(task);
     } else {
-      task.started = true;
+      start(task);
       onCallers.add(task);
     }
   }
@@ -225,7 +240,7 @@ final class Model {
       } else if (threads > onWorkers.size() && threads > threadsToKeep) {
         threads--;
       } else if (threads > onWorkers.size() && !waiting.isEmpty() && !paused) {
-        waiting.get(0).started = true;
+        start(waiting.get(0));
         onWorkers.add(waiting.remove(0));
       } else {
         return;

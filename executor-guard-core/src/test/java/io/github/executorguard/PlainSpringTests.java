@@ -127,7 +127,7 @@ class PlainSpringTests {
     Runnable argument = () -> {};
     context.getBean(Recorder.class).record(argument);
 
-    assertThat(fixture.lost)
+    assertThat(fixture.awaitLost(1))
         .extracting(LostTask::name, LostTask::arguments)
         .containsExactly(tuple("PlainSpringTests.Recorder.record", List.of(argument)));
   }
@@ -293,7 +293,9 @@ class PlainSpringTests {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 1));
     List<CompletableFuture<String>> accepted = fixture.fill(pool, 2);
 
-    assertThat(pool.getThreadPoolExecutor().shutdownNow()).isEmpty();
+    assertThat(pool.getThreadPoolExecutor().shutdownNow())
+        .singleElement()
+        .isSameAs(accepted.get(1));
     assertThat(accepted).extracting(PoolFixture::reasonOf).containsOnly(Reason.SHUTDOWN);
   }
 }

@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * comes to rest with its outcomes adding up and every held task's future complete.
  */
 public final class PoolFixture implements BeforeEachCallback, AfterEachCallback {
-  static final Duration MAX_WAIT = ofSeconds(60);
+  static final Duration MAX_WAIT = ofSeconds(Long.getLong("maxWaitSeconds", 60));
 
   static {
     Awaitility.setDefaultPollDelay(Duration.ZERO);
@@ -114,6 +114,13 @@ public final class PoolFixture implements BeforeEachCallback, AfterEachCallback 
         // The test needs a task that ignores interrupts.
       }
     }
+  }
+
+  /** Returns what the listener has heard, once that is this many losses. */
+  @CanIgnoreReturnValue
+  List<LostTask> awaitLost(int count) {
+    await().until(() -> lost.size() >= count);
+    return lost;
   }
 
   void release() {

@@ -5,12 +5,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.context.support.GenericApplicationContext;
 
 class PoolGroupTests {
@@ -22,42 +19,6 @@ class PoolGroupTests {
     GuardedExecutor pool = fixture.pool(PoolProfile.builder(name).coreSize(1));
     context.registerBean(name, GuardedExecutor.class, () -> pool);
     return pool;
-  }
-
-  private record OnStop(int phase, Runnable action) implements SmartLifecycle {
-    @Override
-    public int getPhase() {
-      return phase;
-    }
-
-    @Override
-    public boolean isRunning() {
-      return true;
-    }
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void stop() {
-      action.run();
-    }
-  }
-
-  @Test
-  void poolsCloseAfterTheExecutorsPhaseAndBeforeAnyLowerOne() {
-    GuardedExecutor pool = declare("pool");
-    List<Boolean> running = new ArrayList<>();
-    for (int phase : List.of(GuardedExecutor.DEFAULT_PHASE, GuardedExecutor.DEFAULT_PHASE - 2)) {
-      context.registerBean(
-          "phase" + phase,
-          OnStop.class,
-          () -> new OnStop(phase, () -> running.add(pool.isRunning())));
-    }
-    context.refresh();
-    context.close();
-
-    assertThat(running).containsExactly(true, false);
   }
 
   @Test

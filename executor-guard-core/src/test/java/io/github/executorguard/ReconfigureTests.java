@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.PoolProfile.Growth;
-import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.internal.settings.InvalidSettingException;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +19,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -144,24 +142,6 @@ class ReconfigureTests {
 
     await().until(() -> names.size() == 4);
     assertThat(names).containsOnly("pool-1", "pool-2", "pool-3", "renamed-4");
-  }
-
-  @Test
-  void whatCannotTakeEffectIsRefused() {
-    GuardedExecutor pool = fixture.pool(sized(1, 1, 1));
-    Stream.<Runnable>of(
-            () -> pool.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy()),
-            () -> pool.setWaitForTasksToCompleteOnShutdown(false),
-            () -> pool.setAcceptTasksAfterContextClose(false),
-            () -> pool.setStrictEarlyShutdown(true),
-            () -> pool.setPhase(0),
-            () -> pool.getThreadPoolExecutor().getQueue().clear(),
-            () -> pool.getThreadPoolExecutor().getQueue().add(() -> {}))
-        .forEach(
-            setter ->
-                assertThatThrownBy(setter::run).isInstanceOf(UnsupportedOperationException.class));
-    assertThatThrownBy(() -> pool.reconfigure(settings -> settings.rejection(Rejection.DROP)))
-        .hasMessageContaining("rejection 'drop' cannot replace 'abort'");
   }
 
   @Test

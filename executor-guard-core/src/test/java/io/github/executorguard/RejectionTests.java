@@ -21,6 +21,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.slf4j.MDC;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -72,7 +75,7 @@ class RejectionTests {
     assertThat(future == null || future.isDone()).isTrue();
     assertThat(fixture.tasks("dropped", "full")).isOne();
     assertThat(fixture.meter("lost")).isOne();
-    assertThat(fixture.lost)
+    assertThat(fixture.awaitLost(1))
         .extracting(LostTask::pool, LostTask::outcome, LostTask::reason)
         .containsExactly(tuple("pool", Outcome.DROPPED, Reason.FULL));
   }
@@ -97,7 +100,7 @@ class RejectionTests {
 
     await().until(callbackThread::isDone);
     assertThat(callbackThread.join()).isNotSameAs(Thread.currentThread());
-    assertThat(fixture.lost).hasSize(1);
+    assertThat(fixture.awaitLost(1)).hasSize(1);
   }
 
   @ParameterizedTest
@@ -158,8 +161,6 @@ class RejectionTests {
                         jdbc.update("insert into orders values (1)");
                         return pool.submit(failing);
                       }));
-      await().until(() -> pool.snapshot().heldCallers() == 1);
-      fixture.release();
 
       assertThat(failureOf(caller.get())).hasMessage("inner");
       assertThat(jdbc.queryForObject("select count(*) from orders", Integer.class)).isOne();
@@ -273,7 +274,7 @@ class RejectionTests {
   @Test
   void aThrowingListenerDisturbsNobody() {
     GuardedExecutor pool = full(sized(1, 1, 1).rejection(Rejection.DROP));
-    List<Object> seen = new ArrayList<>();
+    List<Object> seen = new CopyOnWriteArrayList<>();
     pool.addLossListener(
         lost -> {
           throw new AssertionError();
@@ -282,7 +283,7 @@ class RejectionTests {
     Runnable task = () -> {};
 
     assertThat(reasonOf(pool.submit(task))).isEqualTo(Reason.FULL);
-    assertThat(seen).containsExactly(task);
+    await().untilAsserted(() -> assertThat(seen).containsExactly(task));
   }
 
   @Test
@@ -336,5 +337,25 @@ class RejectionTests {
         Stream.generate(() -> pool.submitCompletable(() -> {})).limit(4).toList();
 
     assertThat(futures).map(Future::isDone).containsExactly(false, true, false, false);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DROP", "DROP_OLDEST"})
+  void aRunnableThatWrapsAnotherIsRejectedAndNeverDropped(Rejection policy) {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 1).rejection(policy));
+    fixture.fill(pool, 1);
+    Executor wrapping =
+        task ->
+            pool.execute(
+                () -> {
+                  task.run();
+                  MDC.clear();
+                });
+    CompletableFuture<String> queued = CompletableFuture.supplyAsync(() -> "ran", wrapping);
+
+    assertThat(refusalOf(() -> CompletableFuture.supplyAsync(() -> "never", wrapping)))
+        .isEqualTo(Reason.FULL);
+    fixture.release();
+    assertThat(queued.join()).isEqualTo("ran");
   }
 }

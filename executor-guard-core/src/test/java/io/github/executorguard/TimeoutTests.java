@@ -45,15 +45,15 @@ class TimeoutTests {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "EXECUTE")
   void aQueuedTaskFailsByItselfAndNeverStarts(SubmitMethod way) {
-    GuardedExecutor pool = fixture.pool(sized(1, 1, 1).timeout(ofMillis(100)));
-    CompletableFuture.runAsync(fixture::holdUninterruptibly, pool);
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 1));
+    occupyUninterruptibly(pool);
+    pool.reconfigure(settings -> settings.timeout(ofMillis(100)));
     AtomicBoolean started = new AtomicBoolean();
     Future<?> future = way.submit(pool, () -> started.set(true));
 
-    await().until(() -> fixture.lost.size() == 1);
-    assertThat(future == null || future.isDone()).isTrue();
+    await().until(future::isDone);
     assertThat(pool.getQueueSize()).isZero();
     fixture.release();
     settle(pool);
@@ -90,8 +90,7 @@ class TimeoutTests {
     await().until(() -> pool.getActiveCount() == 1);
     fixture.pass(TIMEOUT);
 
-    await().until(() -> fixture.lost.size() == 1);
-    assertThat(future == null || future.isDone()).isTrue();
+    await().until(() -> fixture.lost.size() == 1 && (future == null || future.isDone()));
     assertThat(fixture.tasks("abandoned", "timeout")).isOne();
     assertThat(fixture.meter("lost")).isZero();
     assertThat(fixture.meter("executor.guard.active")).isOne();
@@ -169,25 +168,11 @@ class TimeoutTests {
   }
 
   @Test
-  void aForeignStageHasNoTimeout() {
-    GuardedExecutor pool = fixture.timed(sized(1, 1, 2).timeout(TIMEOUT));
-    occupyUninterruptibly(pool);
-    CompletableFuture<Optional<Duration>> stage =
-        CompletableFuture.supplyAsync(CurrentTask::timeLeft, pool);
-    Future<?> behind = pool.submit(() -> {});
-    fixture.pass(TIMEOUT);
-
-    assertTimedOut(behind, TIMEOUT, Duration.ZERO);
-    fixture.release();
-    assertThat(stage.join()).isEmpty();
-  }
-
-  @Test
   void aTaskCanAskHowLongItHas() {
     GuardedExecutor pool = fixture.timed(sized(1, 1, 1).timeout(TIMEOUT));
     fixture.fill(pool, 1);
     List<Duration> left = new CopyOnWriteArrayList<>();
-    pool.execute(
+    pool.submit(
         () -> {
           left.add(CurrentTask.timeLeft().orElseThrow());
           fixture.clock.advance(TIMEOUT);
@@ -221,7 +206,7 @@ class TimeoutTests {
                 .blockTimeout(Duration.ofHours(1)));
     CompletableFuture.runAsync(fixture::holdUninterruptibly, pool);
 
-    assertThat(refusalOf(() -> pool.execute(() -> {}))).isEqualTo(Reason.FULL);
+    assertThat(refusalOf(() -> pool.submit(() -> {}))).isEqualTo(Reason.FULL);
   }
 
   @Test
@@ -229,7 +214,7 @@ class TimeoutTests {
     GuardedExecutor pool = fixture.timed(sized(1, 1, 1).timeout(ofHours(1)));
     pool.addLossListener(lost -> fixture.holdUninterruptibly());
     pool.stop();
-    pool.execute(() -> {});
+    pool.submit(() -> {});
 
     fixture.pass(ofHours(1));
 
@@ -241,12 +226,28 @@ class TimeoutTests {
   void aTaskWithNoTimeLeftDoesNotStart() {
     GuardedExecutor pool = fixture.timed(sized(1, 1, 1).timeout(ofHours(1)));
     pool.stop();
-    pool.execute(() -> {});
+    pool.submit(() -> {});
     fixture.clock.advance(ofHours(1));
 
     pool.start();
     settle(pool);
 
     assertThat(fixture.tasks("dropped", "expired")).isOne();
+  }
+
+  @Test
+  void aRunnableThatCannotBeFailedWaitsAsLongAsItMustAndIsTimedFromItsStart() {
+    GuardedExecutor pool = fixture.timed(sized(1, 1, 3).timeout(TIMEOUT));
+    occupyUninterruptibly(pool);
+    CompletableFuture<Optional<Duration>> plain = new CompletableFuture<>();
+    pool.execute(() -> plain.complete(CurrentTask.timeLeft()));
+    CompletableFuture<Optional<Duration>> stage =
+        CompletableFuture.supplyAsync(CurrentTask::timeLeft, pool);
+    Future<?> behind = pool.submit(() -> {});
+    fixture.pass(TIMEOUT);
+
+    assertTimedOut(behind, TIMEOUT, Duration.ZERO);
+    fixture.release();
+    assertThat(List.of(plain.join(), stage.join())).containsOnly(Optional.of(TIMEOUT));
   }
 }

@@ -15,7 +15,7 @@ public final class BatchHandler<T> {
   }
 
   @SuppressWarnings("unchecked") // only the batcher of this handler adds its items
-  void handle(Task first) {
+  public void handle(Task first) {
     List<T> items = new ArrayList<>();
     for (Task item = first; item != null; item = item.next) {
       items.add((T) item.body);

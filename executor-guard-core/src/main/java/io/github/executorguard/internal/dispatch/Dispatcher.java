@@ -2,10 +2,15 @@ package io.github.executorguard.internal.dispatch;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolRejectedException;
+import io.github.executorguard.Reason;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.stats.PoolCounters;
 import io.github.executorguard.internal.stats.SecondStats;
+import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -19,14 +24,19 @@ import org.jspecify.annotations.Nullable;
  * <p>The newest queued tasks may still be in the {@link SubmissionBuffer}. Every method drains it
  * first, except {@link #take} and {@link #finish}. Those only free slots, so they drain it just
  * when the queue is empty, or when a worker is idle and none is waking.
+ *
+ * <p>When the heap is full, a method either throws before it has changed anything, or completes.
+ * The methods that a pool needs in order to go on take the lock without a lambda, and never throw.
  */
 public final class Dispatcher {
-  private final PoolLock lock = new PoolLock();
+  /** What {@link #tick} returns when the pool needs no timer. */
+  public static final long NO_TIMER = -1;
+
+  final PoolLock lock;
   private final SubmissionBuffer buffer = new SubmissionBuffer();
   private final PoolCounters counters = new PoolCounters(buffer::pushed);
   private final PoolStatus status;
   private final LongSupplier clock;
-  private final PoolRuntime runtime;
 
   @GuardedBy("lock")
   private final PoolState state;
@@ -34,8 +44,9 @@ public final class Dispatcher {
   public Dispatcher(PoolProfile profile, LongSupplier clock, PoolRuntime runtime) {
     this.status = new PoolStatus(profile);
     this.clock = clock;
-    this.runtime = runtime;
-    this.state = new PoolState(this, lock, buffer, runtime);
+    AfterUnlock afterUnlock = new AfterUnlock(this, runtime);
+    this.lock = new PoolLock(afterUnlock);
+    this.state = new PoolState(this, afterUnlock, buffer, runtime);
   }
 
   public PoolStatus status() {
@@ -58,7 +69,7 @@ public final class Dispatcher {
 
   /**
    * Counts a new task, and accepts or refuses it. Returns false if the pool is full and its policy
-   * needs the caller's thread: {@link #block}, {@link #startOnCaller} or {@link #refuse} must
+   * needs the caller's thread: {@link #block}, {@link #startOutsidePool} or {@link #refuse} must
    * follow.
    */
   public boolean offer(Task task) {
@@ -75,37 +86,43 @@ public final class Dispatcher {
     }
   }
 
-  /** Counts and settles a task that ended before it could be offered. */
-  public void refuseUnoffered(Task task, OutcomeReason outcome) {
-    update(
-        pool -> {
-          pool.countSubmitted(task);
-          pool.refuse(task, outcome);
-        });
-  }
-
+  /** Settles a task during its submitting call, unless the pool has accepted or settled it. */
   public void refuse(Task task, OutcomeReason outcome) {
-    update(pool -> pool.refuse(task, outcome));
+    lock.lock();
+    try {
+      state.drainBuffer();
+      state.refuse(task, outcome);
+    } finally {
+      lock.unlock();
+    }
   }
 
-  /** Returns a latch that opens when the caller can stop waiting. {@link #unblock} must follow. */
+  /** Returns a latch that opens when the caller can stop waiting. {@link #refuse} must follow. */
   public CountDownLatch block(Task task) {
     return compute(pool -> pool.block(task));
   }
 
-  /** Ends a caller's wait, and refuses its task unless room was found for it meanwhile. */
-  public void unblock(Task task) {
-    update(pool -> pool.unblock(task));
-  }
-
-  /** Starts the task on the caller's thread, unless there is room now. Returns whether it did. */
-  public boolean startOnCaller(Worker caller, Task task) {
-    return compute(pool -> pool.startOnCaller(caller, task));
+  /**
+   * Starts the task on a thread that is not pooled, unless there is room now. Returns whether it
+   * did.
+   */
+  public boolean startOutsidePool(Worker worker, Task task) {
+    return compute(pool -> pool.startOutsidePool(worker, task));
   }
 
   /** Returns whether the task is now settled, by this call or before it. */
   boolean cancel(Task task, boolean interrupt) {
-    return compute(pool -> pool.cancel(task, interrupt));
+    boolean settled = compute(pool -> pool.cancel(task, interrupt));
+    Worker worker = task.worker;
+    if (worker != null) {
+      worker.interruptIfRequested();
+    }
+    return settled;
+  }
+
+  /** Counts a task as cancelled if it is still queued, and returns whether it was. */
+  public boolean withdraw(Task task) {
+    return compute(pool -> task.list != null && pool.cancel(task, false));
   }
 
   // For workers
@@ -137,17 +154,89 @@ public final class Dispatcher {
 
   /** Removes a worker whose thread is ending, for whatever reason. */
   public void leave(Worker worker) {
-    update(pool -> pool.workers.remove(worker));
+    lock.lock();
+    try {
+      state.drainBuffer();
+      state.workers.remove(worker);
+      state.rebalance();
+    } finally {
+      lock.unlock();
+    }
   }
 
-  /** Notes which of this pool's tasks a worker waits for without a time limit, if any. */
-  void setAwaited(Worker worker, @Nullable Task awaited) {
-    update(pool -> pool.workers.setAwaited(worker, awaited));
+  /** Has a worker leave when its task ends, and another take its place. */
+  public void replace(Worker worker) {
+    update(pool -> pool.workers.unpool(worker));
+  }
+
+  /** Stops waiting for a worker whose task is closing the application, and never interrupts it. */
+  public void excludeFromClose(Worker worker) {
+    worker.closingApplication = true;
+    replace(worker);
+  }
+
+  void onThreadStartFailure(Worker worker, @Nullable Task cause, Throwable failure) {
+    lock.lock();
+    try {
+      state.drainBuffer();
+      state.onThreadStartFailure(worker, cause, failure);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  // For the deadlock detector
+
+  boolean isQueued(Task task) {
+    return compute(pool -> task.list != null);
+  }
+
+  /**
+   * Adds the workers that the task depends on. Returns false if it is settled, or if one of them is
+   * not waiting. A pool's workers are added only once.
+   */
+  boolean addWaitingWorkers(Task task, Collection<Worker> workers, Set<Dispatcher> poolsSeen) {
+    return compute(
+        pool -> {
+          if (task.outcome != null) {
+            return false;
+          }
+          if (task.worker != null) {
+            return workers.add(task.worker);
+          }
+          return task.list != null
+              && (!poolsSeen.add(this) || pool.workers.addIfAllWaiting(workers));
+        });
+  }
+
+  /** Starts one more worker, unless the pool is at its maximum size. Returns whether it did. */
+  boolean tryAddWorker() {
+    return compute(PoolState::tryAddWorker);
+  }
+
+  void dropDeadlocked(Task task) {
+    update(pool -> pool.dropDeadlocked(task));
+  }
+
+  // For the timer
+
+  /**
+   * Does what is due, and returns the nanoseconds until the next call is needed: {@code
+   * Long.MAX_VALUE} if only a wake-up calls for one, or {@link #NO_TIMER}.
+   */
+  public long tick() {
+    lock.lock();
+    try {
+      state.drainBuffer();
+      return state.tick();
+    } finally {
+      lock.unlock();
+    }
   }
 
   // For the pool's owner
 
-  /** Fails the tasks whose time is up. */
+  /** Fails the tasks whose time is up, without waiting for the alarm. */
   public void expire() {
     boolean done = false;
     while (!done) {
@@ -179,17 +268,62 @@ public final class Dispatcher {
     update(PoolState::close);
   }
 
+  /** Accepts tasks again after a close. */
+  public void reopen() {
+    update(pool -> status.closed = false);
+  }
+
   /** Closes, and settles every accepted task as lost to the shutdown. */
   public void abort() {
     close();
-    update(PoolState::loseAll);
+    // One exception serves them all, so that closing a long queue needs no more heap than holding
+    // it.
+    PoolRejectedException exception = LossExceptions.rejection(this, Reason.SHUTDOWN);
+    update(pool -> pool.loseAll(exception));
+  }
+
+  /** As {@link #abort}, and returns the tasks that never started. */
+  public List<Task> abortAndList() {
+    close();
+    List<Task> waiting = queued();
+    abort();
+    return waiting.stream().filter(task -> task.outcome == OutcomeReason.DROPPED_SHUTDOWN).toList();
   }
 
   /**
-   * Returns whether no task or callback is running or waiting, and every loss has been reported.
+   * Returns whether no task or callback is running or waiting, and every loss has been handed on.
    */
   public boolean isIdle() {
-    return compute(PoolState::isIdle);
+    return compute(pool -> pool.isIdle(true));
+  }
+
+  /** As {@link #isIdle}, but leaves out a task that is closing the application. */
+  public boolean isDrained() {
+    return compute(pool -> pool.isIdle(false));
+  }
+
+  /** Returns whether this round of a context's drain has a task or a callback to wait for. */
+  public boolean hasWorkBefore(int drainRound) {
+    return compute(pool -> pool.hasWorkBefore(drainRound));
+  }
+
+  /** Returns whether the pool is closed, and no thread works for it any more. */
+  public boolean isTerminated() {
+    return compute(PoolState::isTerminated);
+  }
+
+  /** Returns the threads that are running a task or a callback. */
+  public List<Worker> working() {
+    return compute(pool -> pool.workers.working());
+  }
+
+  public @Nullable Task firstQueued() {
+    return compute(pool -> Optional.ofNullable(pool.queue.oldest())).orElse(null);
+  }
+
+  /** Returns a copy of the queue. */
+  public List<Task> queued() {
+    return compute(pool -> pool.queue.toList());
   }
 
   public int largestSize() {
@@ -199,28 +333,6 @@ public final class Dispatcher {
   /** Returns the last minute, oldest second first. */
   public List<SecondStats> lastMinute() {
     return compute(pool -> pool.stats.lastMinute(now()));
-  }
-
-  // Deferred by the state, and run without the lock
-
-  void startThread(Worker worker, @Nullable Task cause) {
-    try {
-      runtime.startThread(worker);
-    } catch (Throwable failure) {
-      boolean unused = compute(pool -> pool.onThreadStartFailure(worker, cause, failure));
-    }
-  }
-
-  void scheduleAlarm(long time) {
-    Runnable ring =
-        () -> {
-          if (compute(pool -> pool.alarm.unset(time))) {
-            expire();
-          }
-        };
-    if (!runtime.schedule(ring, time - now())) {
-      boolean unused = compute(pool -> pool.alarm.unset(time));
-    }
   }
 
   private void update(Consumer<PoolState> change) {

@@ -1,13 +1,10 @@
 package io.github.executorguard.internal.dispatch;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A pool's one lock. It is held only to move pointers and counts. Anything that may be slow, fail
- * or call the application's code is deferred, and the same thread runs it after it unlocks.
+ * or call the application's code is left to {@link AfterUnlock}.
  */
 @SuppressWarnings("serial") // never serialized
 final class PoolLock extends ReentrantLock {
@@ -23,7 +20,11 @@ final class PoolLock extends ReentrantLock {
   /** About as long as another worker needs to run several empty tasks. */
   private static final int FIRST_SPINS_AFTER_YIELD = 200;
 
-  private @Nullable List<Runnable> deferred;
+  private final AfterUnlock afterUnlock;
+
+  PoolLock(AfterUnlock afterUnlock) {
+    this.afterUnlock = afterUnlock;
+  }
 
   @Override
   public void lock() {
@@ -53,26 +54,26 @@ final class PoolLock extends ReentrantLock {
         return;
       }
     }
-    super.lock();
-  }
-
-  /** Runs the action, which must not throw, when the lock is released. */
-  void defer(Runnable action) {
-    if (deferred == null) {
-      deferred = new ArrayList<>(2);
+    while (true) {
+      try {
+        super.lock();
+        return;
+      } catch (OutOfMemoryError noMemoryToQueue) {
+        Thread.onSpinWait();
+      }
     }
-    deferred.add(action);
   }
 
   @Override
   public void unlock() {
-    List<Runnable> actions = deferred;
-    if (actions == null) {
+    if (afterUnlock.isEmpty()) {
       super.unlock();
-      return;
+    } else {
+      afterUnlock.unlockAndRun(this);
     }
-    deferred = null;
+  }
+
+  void unlockOnly() {
     super.unlock();
-    actions.forEach(Runnable::run);
   }
 }

@@ -3,7 +3,7 @@ package io.github.executorguard.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.PoolProfile;
-import io.github.executorguard.internal.logging.UserCode;
+import io.github.executorguard.PoolRejectedException;
 import io.github.executorguard.internal.settings.Bounds;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.stats.PoolCounters;
@@ -14,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,41 +39,56 @@ import org.jspecify.annotations.Nullable;
  * <p>Every change ends in {@link #rebalance}, which restores two invariants: no caller is blocked
  * while there is room, and waiting work has a worker on its way. A worker that is running a
  * future's callbacks counts as on its way, until the alarm finds that it is stuck there.
+ * Rebalancing works from the state alone, so if it fails for lack of memory or of a thread, the
+ * alarm repeats it.
  */
 final class PoolState {
+  /**
+   * A task from a bean's start that has run this long is taken for a loop that its owner will stop.
+   */
+  private static final long LOOP_AGE = TimeUnit.SECONDS.toNanos(1);
+
   final WorkerSet workers;
   final RollingStats stats;
-  final Alarm alarm;
-  private final TaskQueue queue = new TaskQueue();
+  final TaskQueue queue = new TaskQueue();
   private final Map<Task, CountDownLatch> blocked = new LinkedHashMap<>();
   private final List<Runnable> pauseCallbacks = new ArrayList<>();
+
+  @SuppressWarnings("UnnecessaryLambda") // made once, so that draining needs no memory
+  private final Consumer<Task> enqueueBuffered = task -> enqueue(task, false);
+
   private final Dispatcher dispatcher;
-  private final PoolLock lock;
+  private final AfterUnlock afterUnlock;
   private final SubmissionBuffer buffer;
   private final PoolRuntime runtime;
   private final PoolStatus status;
   private final PoolCounters counters;
   private final OutcomeRecorder outcomes;
   private final TaskSelector selector;
+  private final Alarm alarm;
   private final Timeouts timeouts;
 
-  PoolState(Dispatcher dispatcher, PoolLock lock, SubmissionBuffer buffer, PoolRuntime runtime) {
+  PoolState(
+      Dispatcher dispatcher,
+      AfterUnlock afterUnlock,
+      SubmissionBuffer buffer,
+      PoolRuntime runtime) {
     this.dispatcher = dispatcher;
-    this.lock = lock;
+    this.afterUnlock = afterUnlock;
     this.buffer = buffer;
     this.runtime = runtime;
     status = dispatcher.status();
     counters = dispatcher.counters();
-    workers = new WorkerSet(lock);
-    outcomes = new OutcomeRecorder(status, counters, queue, lock, runtime);
+    workers = new WorkerSet(afterUnlock);
+    outcomes = new OutcomeRecorder(status, counters, queue, afterUnlock);
     selector = new TaskSelector(queue, workers, outcomes);
-    alarm = new Alarm(dispatcher::now, time -> lock.defer(() -> dispatcher.scheduleAlarm(time)));
+    alarm = new Alarm(dispatcher::now, afterUnlock);
     timeouts = new Timeouts(queue, workers, outcomes, alarm);
     stats =
         new RollingStats(
             counters,
             dispatcher.now(),
-            (second, endedAt) -> lock.defer(() -> runtime.onSecondEnd(second, endedAt)));
+            (second, endedAt) -> afterUnlock.run(() -> runtime.onSecondEnd(second, endedAt)));
     selector.configure(status.profile);
   }
 
@@ -82,36 +99,42 @@ final class PoolState {
     return tryAdmit(task) || applyRejectionPolicy(task);
   }
 
-  void countSubmitted(Task task) {
-    stats.advance(task.submittedAt);
-    counters.countSubmitted();
+  private void countSubmitted(Task task) {
+    if (!task.counted) {
+      stats.advance(task.submittedAt);
+      counters.countSubmitted();
+      task.counted = true;
+    }
   }
 
   void refuse(Task task, OutcomeReason outcome) {
-    outcomes.refuse(task, outcome);
+    if (task.outcome == null && task.list == null && task.worker == null) {
+      countSubmitted(task);
+      blocked.remove(task);
+      outcomes.refuse(
+          task,
+          status.closed && outcome.isLoss() ? OutcomeReason.REJECTED_SHUTDOWN : outcome,
+          null);
+      rebalance();
+    }
   }
 
   CountDownLatch block(Task task) {
-    CountDownLatch latch = new CountDownLatch(tryAdmit(task) ? 0 : 1);
-    if (latch.getCount() > 0) {
+    CountDownLatch latch = new CountDownLatch(1);
+    if (tryAdmit(task)) {
+      latch.countDown();
+    } else {
       blocked.put(task, latch);
     }
     return latch;
   }
 
-  void unblock(Task task) {
-    if (blocked.remove(task) != null) {
-      outcomes.refuse(
-          task, status.closed ? OutcomeReason.REJECTED_SHUTDOWN : OutcomeReason.REJECTED_FULL);
-    }
-  }
-
-  boolean startOnCaller(Worker caller, Task task) {
+  boolean startOutsidePool(Worker worker, Task task) {
     if (tryAdmit(task)) {
       return false;
     }
-    workers.add(caller);
-    workers.assign(caller, task, dispatcher.now());
+    workers.addUnpooled(worker);
+    workers.assign(worker, task, dispatcher.now());
     timeouts.watch(task);
     return true;
   }
@@ -126,7 +149,7 @@ final class PoolState {
   private boolean tryAdmit(Task task) {
     PoolProfile profile = status.profile;
     if (status.closed) {
-      outcomes.refuse(task, OutcomeReason.REJECTED_SHUTDOWN);
+      outcomes.refuse(task, OutcomeReason.REJECTED_SHUTDOWN, null);
       return true;
     }
     if (!Bounds.hasRoom(profile, slotsTaken())) {
@@ -134,16 +157,25 @@ final class PoolState {
     }
     boolean startsThread = Bounds.roomWithoutNewThread(profile, workers.size(), slotsTaken()) <= 0;
     enqueue(task, startsThread && !status.paused);
-    if (startsThread) {
-      startWorker(task);
-    }
-    rebalance();
-    long room =
-        Bounds.roomWithoutNewThread(profile, workers.size(), slotsTaken() + workers.stuck());
-    if (room > 0 && task.batchHandler == null && selector.isFifo() && !workers.needsWakeUp()) {
-      buffer.open(task, room);
+    try {
+      if (startsThread) {
+        startWorker(task);
+      }
+      rebalance();
+      openBufferAfter(task);
+    } catch (OutOfMemoryError e) {
+      alarm.ringSoon();
     }
     return true;
+  }
+
+  private void openBufferAfter(Task task) {
+    long room =
+        Bounds.roomWithoutNewThread(status.profile, workers.size(), slotsTaken() + workers.stuck());
+    if (room > 0 && task.batchHandler == null && selector.isFifo() && !workers.needsWakeUp()) {
+      queue.prepareFor(task);
+      buffer.open(task, room);
+    }
   }
 
   private void enqueue(Task task, boolean atFront) {
@@ -158,10 +190,10 @@ final class PoolState {
     if (selector.evict(status.profile, freeWorkers(), task.submittedAt)) {
       queue.add(task, false);
       timeouts.watch(task);
-    } else if (task.kind != Task.Kind.NON_BLOCKING && Bounds.holdsCallersWhenFull(status.profile)) {
+    } else if (task.kind != TaskKind.NON_BLOCKING && Bounds.holdsCallersWhenFull(status.profile)) {
       return false;
     } else {
-      outcomes.refuseAsFull(task);
+      outcomes.refuseAsFull(task, null);
     }
     return true;
   }
@@ -169,7 +201,7 @@ final class PoolState {
   // Workers
 
   @Nullable Task take(Worker worker, long now) {
-    boolean mayWork = !status.paused && workers.size() <= status.profile.maxSize();
+    boolean mayWork = worker.pooled && !status.paused && workers.size() <= status.profile.maxSize();
     Task task = mayWork ? select(worker, now) : null;
     if (task == null && buffer.isOpen()) {
       drainBuffer();
@@ -188,6 +220,7 @@ final class PoolState {
     Task task = selector.take(now);
     if (task != null) {
       workers.assign(worker, task, now);
+      timeouts.watch(task);
     }
     return task;
   }
@@ -204,7 +237,7 @@ final class PoolState {
     if (settledHere
         && task.future == null
         && outcome == OutcomeReason.COMPLETED
-        && !worker.isCaller
+        && worker.pooled
         && queue.size() > 0) {
       take(worker, now);
       return false;
@@ -214,13 +247,13 @@ final class PoolState {
   }
 
   private void recordRun(Worker worker, Task task, long now) {
-    long runNanos = now - worker.startedAt;
-    stats.recordRun(worker.startedAt - task.submittedAt, runNanos);
+    long runNanos = now - task.startedAt;
+    stats.recordRun(task.startedAt - task.submittedAt, runNanos);
     for (Task item = task.next; item != null; item = item.next) {
-      stats.recordRun(worker.startedAt - item.submittedAt, runNanos);
+      stats.recordRun(task.startedAt - item.submittedAt, runNanos);
       stats.recordJoinedBatch();
     }
-    if (worker.isCaller) {
+    if (!worker.pooled) {
       stats.recordRunOnCaller();
     }
     selector.recordRun(task, runNanos);
@@ -228,19 +261,19 @@ final class PoolState {
 
   private void startWorker(@Nullable Task cause) {
     Worker worker = new Worker(dispatcher, false);
-    workers.add(worker);
-    lock.defer(() -> dispatcher.startThread(worker, cause));
+    workers.addPooled(worker);
+    worker.startedFor = cause;
+    afterUnlock.startThread(worker);
   }
 
   /**
    * Other workers take over. If there are none, the task that needed the thread is refused, and the
-   * alarm tries again for the rest. Returns whether the task was refused.
+   * alarm tries again for the rest.
    */
-  boolean onThreadStartFailure(Worker worker, @Nullable Task cause, Throwable failure) {
+  void onThreadStartFailure(Worker worker, @Nullable Task cause, Throwable failure) {
     workers.remove(worker);
-    boolean refused = workers.size() == 0 && cause != null && cause.list != null;
-    if (refused) {
-      outcomes.refuseAsFull(requireNonNull(cause)).initCause(failure);
+    if (workers.size() == 0 && cause != null && cause.list != null) {
+      outcomes.refuseAsFull(cause, failure);
     }
     if (queue.size() > 0 || !blocked.isEmpty()) {
       workers.wakeOne();
@@ -249,23 +282,51 @@ final class PoolState {
     } else {
       rebalance();
     }
-    return refused;
   }
 
-  // Settings and lifecycle
+  boolean tryAddWorker() {
+    boolean grows = workers.size() < status.profile.maxSize();
+    if (grows) {
+      startWorker(null);
+      publishGauges();
+    }
+    return grows;
+  }
+
+  void dropDeadlocked(Task task) {
+    if (task.list != null && task.kind != TaskKind.MUST_RUN) {
+      outcomes.drop(task, OutcomeReason.DEADLOCKED, dispatcher.now());
+    }
+  }
+
+  // Time
+
+  long tick() {
+    if (alarm.timeLeft(dispatcher.now()) == 0) {
+      alarm.unset();
+      expireSome();
+    }
+    if (workers.total() == 0 && queue.size() == 0 && blocked.isEmpty()) {
+      alarm.unset();
+      return Dispatcher.NO_TIMER;
+    }
+    return alarm.timeLeft(dispatcher.now());
+  }
 
   boolean expireSome() {
     long now = dispatcher.now();
     stats.advance(now);
-    workers.markStuckCallbacks();
+    workers.checkCallbacks(queue.size() > 0 && !status.paused, now);
     boolean done = timeouts.expire(now, status.profile.interruptOnTimeout());
     rebalance();
     return done;
   }
 
+  // Settings and lifecycle
+
   void reconfigure(PoolProfile changed) {
-    status.profile = changed;
     selector.configure(changed);
+    status.profile = changed;
     workers.wakeAll();
   }
 
@@ -280,8 +341,8 @@ final class PoolState {
   }
 
   void pause(Runnable callback) {
-    status.paused = !status.closed;
     pauseCallbacks.add(callback);
+    status.paused = !status.closed;
   }
 
   void resume() {
@@ -292,30 +353,69 @@ final class PoolState {
   void close() {
     status.closed = true;
     status.paused = false;
-    blocked.values().forEach(latch -> lock.defer(latch::countDown));
+    blocked.values().forEach(CountDownLatch::countDown);
   }
 
-  void loseAll() {
-    outcomes.loseAll(workers.running(), dispatcher.now());
+  void loseAll(PoolRejectedException exception) {
+    long now = dispatcher.now();
+    for (Task task = queue.oldest(); task != null; task = queue.oldest()) {
+      outcomes.drop(task, OutcomeReason.DROPPED_SHUTDOWN, now);
+      task.result = exception;
+    }
+    for (int i = 0; i < workers.total(); i++) {
+      Worker worker = workers.get(i);
+      if (worker.task != null && worker.task.outcome == null && !worker.closingApplication) {
+        outcomes.abandon(worker, OutcomeReason.ABANDONED_SHUTDOWN, true, now);
+      }
+    }
   }
 
-  boolean isIdle() {
-    return queue.size() == 0
-        && blocked.isEmpty()
-        && workers.areAllIdle()
-        && outcomes.areAllLossesReported();
+  boolean isIdle(boolean countClosingTask) {
+    for (int i = 0; i < workers.total(); i++) {
+      Worker worker = workers.get(i);
+      if (WorkerSet.isWorking(worker) && (countClosingTask || !worker.closingApplication)) {
+        return false;
+      }
+    }
+    return queue.size() == 0 && blocked.isEmpty() && afterUnlock.areAllLossesHandedOn();
+  }
+
+  boolean hasWorkBefore(int drainRound) {
+    long now = dispatcher.now();
+    for (Worker worker : workers.working()) {
+      Task task = worker.task;
+      boolean isLoop = task != null && task.mayBeLoop && now - task.startedAt >= LOOP_AGE;
+      if (worker.drainRound < drainRound && !worker.closingApplication && !isLoop) {
+        return true;
+      }
+    }
+    return queue.hasTaskBefore(drainRound)
+        || blocked.keySet().stream().anyMatch(task -> task.drainRound < drainRound);
+  }
+
+  boolean isTerminated() {
+    return status.closed && queue.size() == 0 && workers.total() == 0;
   }
 
   // The invariants
 
   void drainBuffer() {
     if (buffer.isOpen()) {
-      buffer.closeAndDrain(task -> enqueue(task, false));
+      buffer.closeAndDrain(enqueueBuffered);
       publishGauges();
     }
   }
 
   void rebalance() {
+    try {
+      restoreInvariants();
+    } catch (OutOfMemoryError e) {
+      alarm.ringSoon();
+    }
+    publishGauges();
+  }
+
+  private void restoreInvariants() {
     if (workers.needsWakeUp()) {
       drainBuffer();
     }
@@ -326,8 +426,8 @@ final class PoolState {
       ensureWorkerForQueue();
     } else if (status.closed) {
       workers.wakeAll();
-      if (workers.isEmpty()) {
-        lock.defer(runtime::onTerminated);
+      if (workers.total() == 0) {
+        afterUnlock.onTerminated();
       }
     }
     if (workers.allFreeAreInCallbacks()
@@ -335,13 +435,11 @@ final class PoolState {
         && (queue.size() > 0 || buffer.isOpen())) {
       alarm.ringSoon();
     }
-    if (!pauseCallbacks.isEmpty() && workers.busy() == 0) {
-      for (Runnable callback : pauseCallbacks) {
-        lock.defer(() -> UserCode.runSafely("A stop callback", callback));
-      }
-      pauseCallbacks.clear();
+    while (!pauseCallbacks.isEmpty() && workers.busy() == 0) {
+      Runnable callback = pauseCallbacks.get(0);
+      afterUnlock.run(() -> runtime.runPauseCallback(callback));
+      pauseCallbacks.remove(0);
     }
-    publishGauges();
   }
 
   /** Gives room to the task itself, so none is lost if its caller gives up at the same moment. */
@@ -350,7 +448,7 @@ final class PoolState {
     while (waiters.hasNext() && Bounds.hasRoom(status.profile, slotsTaken())) {
       Map.Entry<Task, CountDownLatch> waiter = waiters.next();
       enqueue(waiter.getKey(), false);
-      lock.defer(waiter.getValue()::countDown);
+      waiter.getValue().countDown();
       waiters.remove();
     }
   }
@@ -362,11 +460,6 @@ final class PoolState {
     }
     if (!status.paused) {
       workers.wakeOne();
-    }
-    Task deadlocked = workers.findDeadlockedTask();
-    if (deadlocked != null) {
-      outcomes.drop(deadlocked, OutcomeReason.DEADLOCKED, dispatcher.now());
-      rebalance();
     }
   }
 

@@ -7,6 +7,7 @@ public final class PoolStatus {
   volatile PoolProfile profile;
   volatile boolean paused;
   volatile boolean closed;
+  volatile int longestQueueAtLoss;
 
   PoolStatus(PoolProfile profile) {
     this.profile = profile;
@@ -14,6 +15,11 @@ public final class PoolStatus {
 
   public PoolProfile profile() {
     return profile;
+  }
+
+  /** Returns the most tasks that were queued when one of them was lost. */
+  public int longestQueueAtLoss() {
+    return longestQueueAtLoss;
   }
 
   public boolean isPaused() {

@@ -26,18 +26,34 @@ final class SubmissionBuffer {
   /** The middle of an array, so that the top has a cache line to itself. */
   private static final int TOP = 32;
 
-  /** One opening: for tasks with this timeout, until this time and up to this total. */
-  private record Opening(long timeout, long until, long maxTotal) {}
+  /** One opening: for tasks like the example, until this time and up to this total. */
+  private record Opening(long queueTimeout, boolean mustRun, long until, long maxTotal) {}
 
-  /** A pushed task, or the bottom of the stack. {@code total} counts every push there has been. */
-  private record Node(
-      @Nullable Task task, @Nullable Node below, long total, @Nullable Opening opening) {}
+  /** A pushed task, or the bottom of the stack. Not changed once it is on the stack. */
+  private static final class Node {
+    final @Nullable Task task;
+    final @Nullable Node below;
+    final @Nullable Opening opening;
+
+    /** Counts every push there has been. */
+    long total;
+
+    Node(@Nullable Task task, @Nullable Node below, long total, @Nullable Opening opening) {
+      this.task = task;
+      this.below = below;
+      this.total = total;
+      this.opening = opening;
+    }
+  }
 
   private final AtomicReferenceArray<Node> cell = new AtomicReferenceArray<>(2 * TOP);
 
   // Guarded by the pool's lock.
   private @Nullable Opening open;
   private long drained;
+
+  /** Made at the opening, so that closing needs no memory. */
+  private @Nullable Node closingNode;
 
   SubmissionBuffer() {
     cell.set(TOP, new Node(null, null, 0, null));
@@ -47,14 +63,15 @@ final class SubmissionBuffer {
   boolean push(Task task) {
     while (true) {
       Node top = cell.get(TOP);
-      Opening opening = top.opening();
+      Opening opening = top.opening;
       if (opening == null
-          || top.total() == opening.maxTotal()
-          || task.timeout != opening.timeout()
+          || top.total == opening.maxTotal()
+          || task.queueTimeout() != opening.queueTimeout()
+          || (task.kind == TaskKind.MUST_RUN) != opening.mustRun()
           || task.submittedAt - opening.until() >= 0) {
         return false;
       }
-      if (cell.compareAndSet(TOP, top, new Node(task, top, top.total() + 1, opening))) {
+      if (cell.compareAndSet(TOP, top, new Node(task, top, top.total + 1, opening))) {
         return true;
       }
     }
@@ -62,7 +79,7 @@ final class SubmissionBuffer {
 
   /** Returns how many tasks were ever pushed. Needs no lock. */
   long pushed() {
-    return cell.get(TOP).total();
+    return cell.get(TOP).total;
   }
 
   /** Returns how many of those have been moved to the queue. */
@@ -80,26 +97,37 @@ final class SubmissionBuffer {
 
   /** Opens the closed buffer for at most this many tasks like the one just accepted. */
   void open(Task example, long tasks) {
-    open =
+    Opening opening =
         new Opening(
-            example.timeout, example.submittedAt + OPEN_FOR, drained + Math.min(tasks, MAX_TASKS));
-    cell.set(TOP, new Node(null, null, drained, open));
+            example.queueTimeout(),
+            example.kind == TaskKind.MUST_RUN,
+            example.submittedAt + OPEN_FOR,
+            drained + Math.min(tasks, MAX_TASKS));
+    closingNode = new Node(null, null, 0, null);
+    cell.set(TOP, new Node(null, null, drained, opening));
+    open = opening;
   }
 
   /** Closes the open buffer and hands over its tasks, oldest first. */
   void closeAndDrain(Consumer<Task> queue) {
-    Node top = cell.getAndUpdate(TOP, last -> new Node(null, null, last.total(), null));
+    Node closed = requireNonNull(closingNode);
+    Node top;
+    do {
+      top = cell.get(TOP);
+      closed.total = top.total;
+    } while (!cell.compareAndSet(TOP, top, closed));
     open = null;
-    drained = top.total();
+    drained = top.total;
     Task oldest = null;
-    for (Node entry = top; entry.task() != null; entry = requireNonNull(entry.below())) {
-      entry.task().next = oldest;
-      oldest = entry.task();
+    for (Node node = top; node.task != null; node = requireNonNull(node.below)) {
+      node.task.next = oldest;
+      oldest = node.task;
     }
     while (oldest != null) {
       Task task = oldest;
       oldest = task.next;
       task.next = null;
+      task.counted = true;
       queue.accept(task);
     }
   }

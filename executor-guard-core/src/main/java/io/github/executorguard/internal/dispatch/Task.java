@@ -2,14 +2,11 @@ package io.github.executorguard.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.executorguard.PoolRejectedException;
+import io.github.executorguard.internal.context.CarriedContext;
 import io.github.executorguard.internal.logging.PoolLog;
-import io.github.executorguard.internal.logging.UserCode;
 import io.github.executorguard.internal.stats.OutcomeReason;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
-import java.util.function.UnaryOperator;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
@@ -19,52 +16,33 @@ import org.jspecify.annotations.Nullable;
  * <p>The submitter sets the first group of fields before it offers the task. The pool's lock guards
  * the second group, which is the state: a task is queued while it has a {@code list}, running while
  * it has a {@code worker}, and settled, for good, once it has an {@code outcome}. A thread that has
- * seen the task settled may read its outcome and result without the lock.
+ * seen the task settled may read that group without the lock.
+ *
+ * <p>The task is its own node in every list that it joins, so moving it needs no memory.
  */
-public final class Task {
+public class Task {
   public static final long NO_TIMEOUT = 0;
 
-  /** What was submitted. */
-  public enum Kind {
-    RUNNABLE,
-    CALLABLE,
-    /** A callable whose caller waits for it, and so is told of a refusal by an exception. */
-    AWAITED,
-    /** A callable whose caller is never held, and is told of a refusal by an exception. */
-    NON_BLOCKING,
-    /** A future that the pool did not create. It can only be cancelled. */
-    FOREIGN_FUTURE,
-    /** A stage that hides its future: it must run, or be refused by an exception. */
-    FOREIGN_STAGE,
-    BATCH_ITEM;
-
-    public static Kind of(Runnable body) {
-      if (body instanceof CompletableFuture.AsynchronousCompletionTask) {
-        return FOREIGN_STAGE;
-      }
-      if (!(body instanceof Future)) {
-        return RUNNABLE;
-      }
-      // A completion service, as in invokeAny, wraps the future that its caller waits for.
-      return body.getClass().getNestHost() == ExecutorCompletionService.class
-          ? FOREIGN_STAGE
-          : FOREIGN_FUTURE;
-    }
-  }
-
-  final Kind kind;
+  final Dispatcher dispatcher;
+  final TaskKind kind;
   final Object body;
   final String name;
   final long submittedAt;
   final long timeout;
-  @Nullable TaskFuture<?> future;
-  @Nullable BatchHandler<?> batchHandler;
-  private @Nullable MethodInvocation asyncCall;
+  protected @Nullable TaskFuture<?> future;
+  protected @Nullable BatchHandler<?> batchHandler;
+  protected @Nullable MethodInvocation asyncCall;
+  protected @Nullable CarriedContext context;
 
-  /** The body inside its decorators and context, if it has any. */
-  private @Nullable Callable<?> wrapped;
+  /** The first round of a context's drain that waits for this task. */
+  protected int drainRound;
 
-  /** Whether its own submitting call settled it. Only the submitter's thread uses this. */
+  /** Whether it may be a loop that runs until its owner is stopped. */
+  protected boolean mayBeLoop;
+
+  boolean counted;
+
+  /** Whether its own submitting call settled it. Only the submitter's thread reads this. */
   boolean refused;
 
   TaskQueue.@Nullable TaskList list;
@@ -75,125 +53,147 @@ public final class Task {
 
   long sequence;
   @Nullable Worker worker;
+  long startedAt;
+  long lostAt;
   @Nullable OutcomeReason outcome;
 
-  /** What it returned if it completed; otherwise the exception, if there is one. */
+  /** What it returned or threw. For a lost task, the pool's exception or the cause of that. */
   @Nullable Object result;
 
-  public Task(Kind kind, Object body, String name, long submittedAt, long timeout) {
+  // The links of a TaskChain.
+  @Nullable Task nextToComplete;
+  @Nullable Task nextForListeners;
+
+  public Task(
+      Dispatcher dispatcher,
+      TaskKind kind,
+      Object body,
+      String name,
+      long submittedAt,
+      long timeout) {
+    this.dispatcher = dispatcher;
     this.kind = kind;
     this.body = body;
     this.name = name;
     this.submittedAt = submittedAt;
-    this.timeout = kind == Kind.FOREIGN_STAGE ? NO_TIMEOUT : timeout;
+    this.timeout = timeout;
   }
 
-  public Kind kind() {
+  public final TaskKind kind() {
     return kind;
   }
 
   /** Returns the submitted runnable, callable or batch item. */
-  public Object body() {
+  public final Object body() {
     return body;
   }
 
-  public String name() {
+  public final String name() {
     return name;
   }
 
-  public long submittedAt() {
+  public final long submittedAt() {
     return submittedAt;
   }
 
-  public @Nullable Task nextInBatch() {
+  public final long startedAt() {
+    return startedAt;
+  }
+
+  public final boolean mayBeLoop() {
+    return mayBeLoop;
+  }
+
+  public final @Nullable Task nextInBatch() {
     return next;
   }
 
-  public OutcomeReason outcome() {
+  public final @Nullable MethodInvocation asyncCall() {
+    return asyncCall;
+  }
+
+  public final @Nullable CarriedContext context() {
+    return context;
+  }
+
+  public final OutcomeReason outcome() {
     return requireNonNull(outcome);
   }
 
-  /** Returns the exception of a task that failed or was lost. */
-  public Throwable failure() {
-    return (Throwable) requireNonNull(result);
-  }
-
-  public boolean wasRefused() {
+  public final boolean wasRefused() {
     return refused;
   }
 
-  public boolean hasFuture() {
+  /** Returns the exception of a task that failed or was lost. */
+  public final Throwable failure() {
+    if (outcome().isLoss() && !(result instanceof PoolRejectedException)) {
+      return LossExceptions.create(this);
+    }
+    return (Throwable) requireNonNull(result);
+  }
+
+  public final boolean hasFuture() {
     return future != null;
   }
 
-  public <T> TaskFuture<T> createFuture(Dispatcher dispatcher) {
-    TaskFuture<T> created = new TaskFuture<>(dispatcher, this);
+  public final <T> TaskFuture<T> createFuture() {
+    TaskFuture<T> created = new TaskFuture<>(this);
     future = created;
     return created;
   }
 
-  public void setBatchHandler(BatchHandler<?> batchHandler) {
-    this.batchHandler = batchHandler;
+  /** Returns what stands for this task in the queue of a JDK pool: its future, or else its body. */
+  public final Runnable asQueueElement() {
+    return future != null ? future : (Runnable) body;
   }
 
-  public @Nullable MethodInvocation asyncCall() {
-    return asyncCall;
+  /** Returns the timeout that applies while it waits. */
+  final long queueTimeout() {
+    return kind.expiresInQueue ? timeout : NO_TIMEOUT;
   }
 
-  public void setAsyncCall(MethodInvocation asyncCall) {
-    this.asyncCall = asyncCall;
+  public final boolean hasDeadline() {
+    return timeout != NO_TIMEOUT && (kind.expiresInQueue || worker != null);
   }
 
-  /** Puts a decorator or a context around the body and its earlier wrappers. */
-  public void wrap(UnaryOperator<Callable<?>> wrapper) {
-    wrapped = wrapper.apply(wrapped != null ? wrapped : this::runBody);
+  final long deadline() {
+    return (kind.expiresInQueue ? submittedAt : startedAt) + timeout;
   }
 
-  public boolean isTimed() {
-    return timeout != NO_TIMEOUT;
+  public final long timeLeft(long now) {
+    return hasDeadline() ? deadline() - now : Long.MAX_VALUE;
   }
 
-  long deadline() {
-    return submittedAt + timeout;
-  }
-
-  public long timeLeft(long now) {
-    return isTimed() ? deadline() - now : Long.MAX_VALUE;
-  }
-
-  /** Runs the task, or the batch that it heads, on this thread. */
-  public @Nullable Object run() throws Exception {
-    if (batchHandler != null) {
-      batchHandler.handle(this);
-      return null;
-    }
-    return wrapped == null ? runBody() : wrapped.call();
-  }
-
-  private @Nullable Object runBody() throws Exception {
-    if (kind == Kind.CALLABLE || kind == Kind.AWAITED || kind == Kind.NON_BLOCKING) {
-      return ((Callable<?>) body).call();
-    }
-    ((Runnable) body).run();
-    return null;
-  }
-
-  /** Returns whether completing its future could run a callback. */
-  public boolean hasCallbacks() {
-    return kind == Kind.FOREIGN_FUTURE || (future != null && future.getNumberOfDependents() > 0);
+  /** Returns whether completing its future could run the application's code. */
+  public final boolean hasCallbacks() {
+    return kind == TaskKind.FOREIGN_FUTURE || (future != null && future.hasCallbacks());
   }
 
   /** Gives the outcome to its future, whose callbacks run on this thread. Safe to repeat. */
-  public void completeFuture() {
+  public final void completeFuture() {
     if (future != null) {
+      future.completeFrom(this);
+    } else if (kind == TaskKind.FOREIGN_FUTURE && outcome != OutcomeReason.COMPLETED) {
+      ((Future<?>) body).cancel(false);
+    }
+  }
+
+  /**
+   * As {@link #completeFuture}, for a pool's own threads: it waits out a full heap, and never
+   * throws.
+   */
+  public final void completeFutureWithRetry() {
+    while (true) {
       try {
-        future.completeFrom(this);
+        completeFuture();
+        return;
+      } catch (OutOfMemoryError e) {
+        FullHeap.pause();
       } catch (Throwable e) {
         // The JDK lets this out when a callback throws an exception that cannot be printed.
-        PoolLog.error(() -> "A future's callback threw", e);
+        PoolLog.error("A future's callback threw", e);
+        return;
       }
-    } else if (kind == Kind.FOREIGN_FUTURE && outcome != OutcomeReason.COMPLETED) {
-      UserCode.runSafely("A future's cancel method", () -> ((Future<?>) body).cancel(false));
     }
   }
 }

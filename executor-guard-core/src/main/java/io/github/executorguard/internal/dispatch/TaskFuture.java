@@ -1,29 +1,46 @@
 package io.github.executorguard.internal.dispatch;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.executorguard.internal.stats.OutcomeReason;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future that a pool hands out. Cancelling it reaches the task, and an untimed wait by one of
- * the pool's own workers is reported, so that a deadlock can be seen.
+ * The future that a pool hands out. Cancelling it reaches the task.
+ *
+ * <p>It is a {@code Runnable} so that it can stand for its task in the JDK's view of the queue.
+ * Only the pool runs the task, so {@link #run} does nothing.
  */
-public final class TaskFuture<T> extends CompletableFuture<T> {
-  private final Dispatcher dispatcher;
-
+public final class TaskFuture<T> extends TaskStage<T> implements Runnable {
   /**
    * Cleared once the result is in, so that a kept future does not keep its task. A thread that
    * still sees the task finds it settled when it takes the pool's lock.
    */
   private @Nullable Task task;
 
-  TaskFuture(Dispatcher dispatcher, Task task) {
-    this.dispatcher = dispatcher;
+  private volatile boolean hasStages;
+
+  TaskFuture(Task task) {
     this.task = task;
+  }
+
+  @Override
+  @Nullable Task pendingTask() {
+    return task;
+  }
+
+  @Override
+  public <U> CompletableFuture<U> newIncompleteFuture() {
+    hasStages = true;
+    return new TaskStage<>(this);
+  }
+
+  /**
+   * Returns whether it has dependents other than one thread that waits in {@code get} or {@code
+   * join}.
+   */
+  boolean hasCallbacks() {
+    return hasStages || getNumberOfDependents() > (hasWaiter() ? 1 : 0);
   }
 
   @SuppressWarnings({"unchecked", "NullAway"}) // the result is what the Callable<T> returned
@@ -33,7 +50,7 @@ public final class TaskFuture<T> extends CompletableFuture<T> {
     } else if (settled.outcome == OutcomeReason.CANCELLED) {
       super.cancel(false);
     } else {
-      Throwable failure = (Throwable) requireNonNull(settled.result);
+      Throwable failure = settled.failure();
       completeExceptionally(settled.outcome == OutcomeReason.FAILED ? wrap(failure) : failure);
     }
     task = null;
@@ -53,45 +70,12 @@ public final class TaskFuture<T> extends CompletableFuture<T> {
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
     Task pending = task;
-    if (pending != null && !isDone() && dispatcher.cancel(pending, mayInterruptIfRunning)) {
+    if (pending != null && !isDone() && pending.dispatcher.cancel(pending, mayInterruptIfRunning)) {
       completeFrom(pending);
     }
     return isCancelled();
   }
 
   @Override
-  public T get() throws InterruptedException, ExecutionException {
-    Worker waiter = beginWait();
-    try {
-      return super.get();
-    } finally {
-      endWait(waiter);
-    }
-  }
-
-  @Override
-  public T join() {
-    Worker waiter = beginWait();
-    try {
-      return super.join();
-    } finally {
-      endWait(waiter);
-    }
-  }
-
-  private @Nullable Worker beginWait() {
-    Task pending = task;
-    Worker worker = isDone() ? null : Worker.currentOf(dispatcher);
-    if (pending == null || worker == null) {
-      return null;
-    }
-    dispatcher.setAwaited(worker, pending);
-    return worker;
-  }
-
-  private void endWait(@Nullable Worker waiter) {
-    if (waiter != null) {
-      dispatcher.setAwaited(waiter, null);
-    }
-  }
+  public void run() {}
 }

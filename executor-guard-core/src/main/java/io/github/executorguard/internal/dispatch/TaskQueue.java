@@ -19,7 +19,7 @@ final class TaskQueue {
     /** Its arrival started a thread, so it goes ahead of the rest, as in the JDK's pool. */
     FRONT,
     NORMAL,
-    /** A foreign stage, which has to run. */
+    /** It can be neither evicted nor shed. */
     MUST_RUN
   }
 
@@ -33,7 +33,7 @@ final class TaskQueue {
 
     private TaskList(Placement placement, Task example) {
       this.placement = placement;
-      this.timeout = example.timeout;
+      this.timeout = example.queueTimeout();
       this.batchHandler = example.batchHandler;
     }
   }
@@ -46,17 +46,27 @@ final class TaskQueue {
     return size;
   }
 
+  /** Creates the list for tasks like this one, so that adding them next needs no memory. */
+  void prepareFor(Task example) {
+    TaskList unused = listFor(example, placementOf(example, false));
+  }
+
+  private static Placement placementOf(Task task, boolean startedThread) {
+    if (task.kind == TaskKind.MUST_RUN) {
+      return Placement.MUST_RUN;
+    }
+    return startedThread && task.batchHandler == null ? Placement.FRONT : Placement.NORMAL;
+  }
+
+  /** Adds a task. If there is no memory for a new list, nothing is changed. */
   void add(Task task, boolean startedThread) {
-    Placement placement =
-        task.kind == Task.Kind.FOREIGN_STAGE
-            ? Placement.MUST_RUN
-            : startedThread && task.batchHandler == null ? Placement.FRONT : Placement.NORMAL;
+    Placement placement = placementOf(task, startedThread);
     TaskList list = listFor(task, placement);
     task.sequence = placement == Placement.FRONT ? Long.MIN_VALUE + arrivals++ : arrivals++;
     // The clock is read before the lock is taken, so a timed task may belong a little ahead.
     Task before = list.tail;
     Task after = null;
-    while (task.isTimed() && before != null && before.submittedAt - task.submittedAt > 0) {
+    while (task.hasDeadline() && before != null && before.submittedAt - task.submittedAt > 0) {
       after = before;
       before = before.previous;
     }
@@ -104,15 +114,16 @@ final class TaskQueue {
 
   /** Returns the task whose turn it is under FIFO. */
   @Nullable Task oldest() {
-    return oldest(null);
+    return oldest(false, false);
   }
 
-  private @Nullable Task oldest(@Nullable Placement only) {
+  private @Nullable Task oldest(boolean normalOnly, boolean timedOnly) {
     Task oldest = null;
     for (TaskList list : lists) {
       Task head = list.head;
       if (head != null
-          && (only == null || list.placement == only)
+          && (!normalOnly || list.placement == Placement.NORMAL)
+          && (!timedOnly || head.hasDeadline())
           && (oldest == null || head.sequence < oldest.sequence)) {
         oldest = head;
       }
@@ -135,8 +146,8 @@ final class TaskQueue {
   }
 
   /** Returns the oldest normal task, except those that free workers are about to take. */
-  @Nullable Task evictionCandidate(int spare) {
-    Task candidate = oldest(Placement.NORMAL);
+  @Nullable Task evictionCandidate(int spare, boolean timedOnly) {
+    Task candidate = oldest(true, timedOnly);
     int ahead = 0;
     for (TaskList list : lists) {
       Task other = list.placement == Placement.NORMAL ? null : list.head;
@@ -161,12 +172,23 @@ final class TaskQueue {
     for (TaskList list : lists) {
       Task head = list.head;
       if (head != null
-          && head.isTimed()
+          && head.hasDeadline()
           && (earliest == null || head.deadline() - earliest.deadline() < 0)) {
         earliest = head;
       }
     }
     return earliest;
+  }
+
+  boolean hasTaskBefore(int drainRound) {
+    for (TaskList list : lists) {
+      for (Task task = list.head; task != null; task = task.next) {
+        if (task.drainRound < drainRound) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   List<Task> toList() {
@@ -176,13 +198,14 @@ final class TaskQueue {
         all.add(task);
       }
     }
+
     return all;
   }
 
   private TaskList listFor(Task task, Placement placement) {
     for (TaskList list : lists) {
       if (list.placement == placement
-          && list.timeout == task.timeout
+          && list.timeout == task.queueTimeout()
           && list.batchHandler == task.batchHandler) {
         return list;
       }

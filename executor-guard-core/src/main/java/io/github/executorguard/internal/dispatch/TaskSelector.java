@@ -56,10 +56,9 @@ final class TaskSelector {
     boolean overloaded =
         adaptive != null
             && adaptive.evictsWhenFull(now, requireNonNull(profile.timeout()).toNanos());
+    boolean dropsOldest = profile.rejection() == Rejection.DROP_OLDEST;
     Task victim =
-        overloaded || profile.rejection() == Rejection.DROP_OLDEST
-            ? queue.evictionCandidate(aboutToStart)
-            : null;
+        overloaded || dropsOldest ? queue.evictionCandidate(aboutToStart, !dropsOldest) : null;
     if (victim != null) {
       outcomes.drop(victim, OutcomeReason.EVICTED, now);
     }
@@ -85,7 +84,7 @@ final class TaskSelector {
 
   private Choice choose(Task oldest, long now) {
     if (adaptive == null
-        || !oldest.isTimed()
+        || !oldest.hasDeadline()
         || requireNonNull(oldest.list).placement != Placement.NORMAL) {
       return Choice.OLDEST;
     }

@@ -1,7 +1,5 @@
 package io.github.executorguard.internal.dispatch;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.executorguard.internal.stats.OutcomeReason;
 import java.util.concurrent.TimeUnit;
 
@@ -29,19 +27,21 @@ final class Timeouts {
   }
 
   void watch(Task task) {
-    if (task.isTimed()) {
+    if (task.hasDeadline()) {
       alarm.ringBy(task.deadline());
     }
   }
 
   /**
    * Settles tasks whose deadline has passed, and sets the alarm for the next. Returns false if it
-   * stopped early, so that other threads can have the lock.
+   * stopped early, so that other threads can have the lock. The alarm is then due.
    */
   boolean expire(long now, boolean interrupt) {
     long nearest = Long.MAX_VALUE;
-    for (Worker worker : workers.running()) {
-      long left = requireNonNull(worker.task).timeLeft(now);
+    for (int i = 0; i < workers.total(); i++) {
+      Worker worker = workers.get(i);
+      Task task = worker.task;
+      long left = task == null || task.outcome != null ? Long.MAX_VALUE : task.timeLeft(now);
       if (left <= 0) {
         outcomes.abandon(worker, OutcomeReason.TIMED_OUT, interrupt, now);
       } else {
@@ -54,8 +54,8 @@ final class Timeouts {
       earliest = queue.earliestDeadline();
     }
     nearest = Math.min(nearest, earliest == null ? Long.MAX_VALUE : earliest.timeLeft(now));
-    if (nearest > 0 && nearest != Long.MAX_VALUE) {
-      alarm.ringBy(now + Math.max(nearest, RESOLUTION));
+    if (nearest != Long.MAX_VALUE) {
+      alarm.ringBy(nearest > 0 ? now + Math.max(nearest, RESOLUTION) : now);
     }
     return nearest > 0;
   }

@@ -2,7 +2,7 @@ package io.github.executorguard.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.executorguard.internal.logging.UserCode;
+import io.github.executorguard.internal.logging.PoolLog;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -24,24 +24,41 @@ public final class Worker {
 
   final Dispatcher dispatcher;
 
-  /** Whether this is a caller's thread, which runs one task. */
+  /** Whether this is a caller's thread, which runs one task and is never interrupted. */
   final boolean isCaller;
 
-  // Written under the pool's lock. The worker's own thread may read task and the times without it.
+  // Written under the pool's lock. The worker's own thread may read them without it.
+
+  /** Whether it counts towards the pool's size. One that does not takes no further task. */
+  boolean pooled;
+
+  /** Its place in the list of the {@link WorkerSet} that holds it. */
+  int index;
+
   WorkerState state = WorkerState.WAKING;
   @Nullable Task task;
-  @Nullable Task awaited;
-  long startedAt;
-  long idleSince;
 
-  /** How long to wait for a signal when the pool has no task for it, or 0 to leave. */
+  /** The drain round of its task, or of the last one while that task's callbacks run. */
+  int drainRound;
+
+  /** When it went idle, or was first seen in a callback. */
+  long stateSince;
+
+  /** How long to wait for a signal when the pool has no task for it. */
   long idleNanos;
 
-  /** What a void {@code @Async} method threw, which Spring does not let through to the pool. */
-  private @Nullable Throwable asyncFailure;
+  // Used until its thread is started.
+  @Nullable Task startedFor;
+  @Nullable Worker nextToStart;
+
+  /** The task for which this thread waits without a time limit, in any pool. */
+  volatile @Nullable Task awaited;
+
+  /** Whether its task is closing the application, so that the close must not wait for it. */
+  volatile boolean closingApplication;
 
   /** What this thread was before it became this worker. */
-  private @Nullable Worker outer;
+  @Nullable Worker outer;
 
   private volatile @Nullable Thread thread;
   private volatile boolean signalled;
@@ -58,15 +75,15 @@ public final class Worker {
     return CURRENT.get();
   }
 
-  /**
-   * Returns this thread as one of the pool's own workers, even while it runs a task as a caller.
-   */
-  public static @Nullable Worker currentOf(Dispatcher pool) {
-    Worker worker = CURRENT.get();
-    while (worker != null && (worker.isCaller || worker.dispatcher != pool)) {
-      worker = worker.outer;
+  /** Returns whether this thread is running a task of the pool, or is one of its own threads. */
+  public static boolean isCurrentThreadOf(Dispatcher pool) {
+    Worker innermost = CURRENT.get();
+    for (Worker worker = innermost; worker != null; worker = worker.outer) {
+      if (worker.dispatcher == pool && (worker == innermost || !worker.isCaller)) {
+        return true;
+      }
     }
-    return worker;
+    return false;
   }
 
   /** Makes this thread the worker. */
@@ -88,35 +105,32 @@ public final class Worker {
     return isCaller;
   }
 
+  public @Nullable Thread thread() {
+    return thread;
+  }
+
   public @Nullable Task task() {
     return task;
   }
 
-  public long startedAt() {
-    return startedAt;
+  public int drainRound() {
+    return drainRound;
   }
 
-  /** Returns the time left to its task, which must have a timeout. */
+  /** Returns the time left to its task, which must have a deadline. */
   public long timeLeft() {
     return requireNonNull(task).timeLeft(dispatcher.now());
-  }
-
-  public boolean belongsTo(Dispatcher pool) {
-    return dispatcher == pool;
   }
 
   public boolean isRemoved() {
     return state == WorkerState.REMOVED;
   }
 
-  public void setAsyncFailure(Throwable failure) {
-    asyncFailure = failure;
-  }
-
-  public @Nullable Throwable takeAsyncFailure() {
-    Throwable failure = asyncFailure;
-    asyncFailure = null;
-    return failure;
+  /** Returns whether it waits for a task that is closing the application. */
+  public boolean awaitsClosingTask() {
+    Task other = awaited;
+    Worker runner = other == null ? null : other.worker;
+    return runner != null && runner.closingApplication;
   }
 
   void clearSignal() {
@@ -146,13 +160,18 @@ public final class Worker {
   }
 
   void requestInterrupt() {
-    interruptRequested = true;
+    interruptRequested = !isCaller && !closingApplication;
   }
 
   synchronized void interruptIfRequested() {
     Thread target = thread;
     if (interruptRequested && target != null) {
-      UserCode.runSafely("Interrupting a task", target::interrupt);
+      try {
+        target.interrupt();
+      } catch (Throwable e) {
+        // An interrupt closes the channel that the task is using, which may throw.
+        PoolLog.error("Interrupting a task threw", e);
+      }
     }
   }
 

@@ -2,39 +2,57 @@ package io.github.executorguard.internal.dispatch;
 
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.internal.settings.Bounds;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
 
 /**
- * A pool's workers, and the callers that are running one of its tasks. The pool's lock guards it.
+ * The threads that work for a pool. The pool's lock guards it. Only adding a worker needs memory,
+ * and if there is none, nothing is changed.
+ *
+ * <p>Pooled workers count towards the pool's size. The others finish what they have and leave: a
+ * caller that runs a task, and a worker that was replaced.
  *
  * <p>Workers are woken one at a time: none while another is still waking, and that one wakes the
  * next if it leaves work in the queue. The last to go idle is the first woken, so that surplus
  * threads stay idle and retire.
  */
 final class WorkerSet {
-  private final PoolLock lock;
-  private final Set<Worker> workers = new HashSet<>();
-  private final Set<Worker> callers = new HashSet<>();
-  private final Deque<Worker> idle = new ArrayDeque<>();
+  /** Few callbacks take this long, so the pool's size still limits the ordinary ones. */
+  private static final long REPLACE_AFTER = TimeUnit.SECONDS.toNanos(1);
+
+  /** Bounds the threads that callbacks which never return can take from the JVM. */
+  private static final int MAX_REPLACED = 1024;
+
+  private final AfterUnlock afterUnlock;
+
+  /** The pooled workers, and then the others. */
+  private final List<Worker> all = new ArrayList<>();
+
+  private final ArrayList<Worker> idle = new ArrayList<>();
   private int size;
   private int busy;
   private int waking;
   private int stuck;
-  private int awaiting;
   private int largest;
 
-  WorkerSet(PoolLock lock) {
-    this.lock = lock;
+  WorkerSet(AfterUnlock afterUnlock) {
+    this.afterUnlock = afterUnlock;
   }
 
+  /** Returns the number of pooled workers. They have the indexes below that. */
   int size() {
     return size;
+  }
+
+  int total() {
+    return all.size();
+  }
+
+  Worker get(int index) {
+    return all.get(index);
   }
 
   int busy() {
@@ -49,68 +67,116 @@ final class WorkerSet {
     return stuck;
   }
 
-  /** Returns whether there are free workers, but all are still in their last task's callbacks. */
-  boolean allFreeAreInCallbacks() {
-    return waking == 0 && idle.isEmpty() && free() > 0;
-  }
-
-  /** Marks the workers that have been in the same callbacks since the last call as stuck. */
-  void markStuckCallbacks() {
-    for (Worker worker : workers) {
-      if (worker.state == WorkerState.IN_CALLBACK) {
-        setState(worker, WorkerState.STUCK_IN_CALLBACK);
-      } else if (worker.state == WorkerState.WORKING && worker.task == null) {
-        setState(worker, WorkerState.IN_CALLBACK);
-      }
-    }
-  }
-
-  boolean isEmpty() {
-    return size == 0 && callers.isEmpty();
-  }
-
   int largest() {
     return largest;
   }
 
-  void add(Worker worker) {
-    if (worker.isCaller) {
-      callers.add(worker);
-    } else {
-      workers.add(worker);
-      waking++;
-      largest = Math.max(largest, ++size);
+  /**
+   * Returns whether some workers have no task, but all of those are in their last task's callbacks.
+   */
+  boolean allFreeAreInCallbacks() {
+    return waking == 0 && idle.isEmpty() && size > busy;
+  }
+
+  List<Worker> working() {
+    return all.stream().filter(WorkerSet::isWorking).toList();
+  }
+
+  /** Adds the pooled workers, if there are some and each is waiting for a task. */
+  boolean addIfAllWaiting(Collection<Worker> target) {
+    List<Worker> pooled = all.subList(0, size);
+    return pooled.stream().allMatch(worker -> worker.awaited != null) && target.addAll(pooled);
+  }
+
+  /** Returns whether the worker is running a task or a callback. */
+  static boolean isWorking(Worker worker) {
+    return worker.state != WorkerState.IDLE && worker.state != WorkerState.WAKING;
+  }
+
+  /**
+   * Marks the workers that have been in the same callbacks since the last call as stuck. If work is
+   * waiting, those that have been there for long leave the pool, so that others can take their
+   * place.
+   */
+  void checkCallbacks(boolean workWaits, long now) {
+    for (int i = size - 1; i >= 0; i--) {
+      Worker worker = all.get(i);
+      if (worker.state == WorkerState.WORKING && worker.task == null) {
+        worker.stateSince = now;
+        setState(worker, WorkerState.IN_CALLBACK);
+      } else if (worker.state == WorkerState.IN_CALLBACK) {
+        setState(worker, WorkerState.STUCK_IN_CALLBACK);
+      } else if (worker.state == WorkerState.STUCK_IN_CALLBACK
+          && workWaits
+          && now - worker.stateSince >= REPLACE_AFTER
+          && total() - size < MAX_REPLACED) {
+        unpool(worker);
+      }
+    }
+  }
+
+  void addPooled(Worker worker) {
+    idle.ensureCapacity(size + 1);
+    addUnpooled(worker);
+    swap(worker.index, size);
+    worker.pooled = true;
+    setState(worker, WorkerState.WAKING);
+    largest = Math.max(largest, ++size);
+  }
+
+  void addUnpooled(Worker worker) {
+    all.add(worker);
+    worker.index = all.size() - 1;
+    worker.state = WorkerState.WORKING;
+  }
+
+  /** Takes a worker out of the pool's size. It leaves when it has finished what it is doing. */
+  void unpool(Worker worker) {
+    if (worker.pooled) {
+      setState(worker, WorkerState.WORKING);
+      worker.pooled = false;
+      busy -= worker.task == null ? 0 : 1;
+      swap(worker.index, --size);
     }
   }
 
   void remove(Worker worker) {
-    if (worker.isCaller) {
-      callers.remove(worker);
-    } else if (workers.remove(worker)) {
-      setState(worker, WorkerState.REMOVED);
-      size--;
+    if (worker.state != WorkerState.REMOVED) {
+      unpool(worker);
+      swap(worker.index, all.size() - 1);
+      all.remove(all.size() - 1);
+      worker.state = WorkerState.REMOVED;
+      if (all.isEmpty()) {
+        afterUnlock.wakeTimer(); // so that it ends
+      }
     }
   }
 
+  private void swap(int one, int other) {
+    Collections.swap(all, one, other);
+    all.get(one).index = one;
+    all.get(other).index = other;
+  }
+
   void assign(Worker worker, Task task, long now) {
-    if (!worker.isCaller) {
+    if (worker.pooled) {
       setState(worker, WorkerState.WORKING);
       busy++;
     }
     worker.task = task;
+    worker.drainRound = task.drainRound;
     // The time may have been read before the task arrived.
-    worker.startedAt = now - task.submittedAt < 0 ? task.submittedAt : now;
+    long startedAt = now - task.submittedAt < 0 ? task.submittedAt : now;
     for (Task item = task; item != null; item = item.next) {
       item.worker = worker;
+      item.startedAt = startedAt;
     }
   }
 
-  /** Frees a worker of its task, or removes a caller. */
+  /** Frees a worker of its task. */
   void release(Worker worker) {
     worker.task = null;
-    if (worker.isCaller) {
-      remove(worker);
-    } else {
+    if (worker.pooled) {
       busy--;
     }
   }
@@ -119,12 +185,12 @@ final class WorkerSet {
   void idleOrRemove(
       Worker worker, PoolProfile profile, boolean workWaits, boolean closed, long now) {
     if (worker.state != WorkerState.IDLE) {
-      worker.idleSince = now;
+      worker.stateSince = now;
     }
-    if (size > profile.maxSize() || (closed && !workWaits)) {
+    if (!worker.pooled || size > profile.maxSize() || (closed && !workWaits)) {
       worker.idleNanos = 0;
     } else if (!workWaits && Bounds.mayRetire(profile, size)) {
-      worker.idleNanos = Math.max(0, profile.keepAlive().toNanos() - (now - worker.idleSince));
+      worker.idleNanos = Math.max(0, profile.keepAlive().toNanos() - (now - worker.stateSince));
     } else {
       worker.idleNanos = Long.MAX_VALUE;
     }
@@ -144,12 +210,7 @@ final class WorkerSet {
     } else if (worker.state == WorkerState.STUCK_IN_CALLBACK) {
       stuck--;
     } else if (worker.state == WorkerState.IDLE) {
-      // One that leaves by itself has been idle longest; one that is woken is on top.
-      if (idle.peekFirst() == worker) {
-        idle.removeFirst();
-      } else {
-        idle.removeLastOccurrence(worker);
-      }
+      idle.remove(idle.lastIndexOf(worker));
     }
     worker.state = state;
     if (state == WorkerState.WAKING) {
@@ -158,7 +219,7 @@ final class WorkerSet {
       stuck++;
     } else if (state == WorkerState.IDLE) {
       worker.clearSignal();
-      idle.addFirst(worker);
+      idle.add(worker);
     }
   }
 
@@ -170,67 +231,22 @@ final class WorkerSet {
   /** Makes sure that a worker is on its way to the queue, unless all are working. */
   void wakeOne() {
     if (needsWakeUp()) {
-      wake(idle.getFirst());
+      wakeLatest();
     }
   }
 
   /** Wakes every idle worker, so that it reads the pool's settings and state. */
   void wakeAll() {
     while (!idle.isEmpty()) {
-      wake(idle.getFirst());
+      wakeLatest();
     }
   }
 
-  private void wake(Worker worker) {
+  private void wakeLatest() {
+    Worker worker = idle.get(idle.size() - 1);
     setState(worker, WorkerState.WAKING);
     if (worker.signal()) {
-      lock.defer(worker::unpark);
+      afterUnlock.unpark(worker);
     }
-  }
-
-  /** Returns whether no thread is running a task or a callback. */
-  boolean areAllIdle() {
-    return idle.size() + waking == size && callers.isEmpty();
-  }
-
-  /** Returns the threads whose task has no outcome yet. */
-  List<Worker> running() {
-    List<Worker> running = new ArrayList<>();
-    for (Set<Worker> group : List.of(workers, callers)) {
-      for (Worker worker : group) {
-        if (worker.task != null && worker.task.outcome == null) {
-          running.add(worker);
-        }
-      }
-    }
-    return running;
-  }
-
-  void setAwaited(Worker worker, @Nullable Task awaited) {
-    awaiting += (awaited == null ? 0 : 1) - (worker.awaited == null ? 0 : 1);
-    worker.awaited = awaited;
-  }
-
-  /**
-   * If every worker waits for an unsettled task of this pool, returns the newest of those tasks
-   * that is queued. No worker is left to run it.
-   */
-  @Nullable Task findDeadlockedTask() {
-    if (awaiting < size) {
-      return null;
-    }
-    Task newest = null;
-    for (Worker worker : workers) {
-      Task awaited = worker.awaited;
-      if (awaited == null
-          || awaited.outcome != null
-          || (awaited.worker != null && awaited.worker.isCaller)) {
-        return null;
-      }
-      if (awaited.list != null && (newest == null || awaited.sequence > newest.sequence)) {
-        newest = awaited;
-      }
-    }
-    return newest;
   }
 }

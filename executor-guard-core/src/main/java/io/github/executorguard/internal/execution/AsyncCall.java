@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 public record AsyncCall(String name, MethodInvocation invocation) {
   private static final ThreadLocal<@Nullable AsyncCall> PENDING = new ThreadLocal<>();
 
+  boolean isVoid() {
+    return invocation.getMethod().getReturnType() == void.class;
+  }
+
   static void setPending(@Nullable AsyncCall call) {
     PENDING.set(call);
   }

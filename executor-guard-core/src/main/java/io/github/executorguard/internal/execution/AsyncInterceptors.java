@@ -1,6 +1,5 @@
 package io.github.executorguard.internal.execution;
 
-import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.dispatch.Worker;
 import java.lang.reflect.Method;
 import java.util.Map;
@@ -46,9 +45,10 @@ public final class AsyncInterceptors {
         return invocation.proceed();
       } catch (Throwable failure) {
         Worker worker = Worker.current();
-        Task task = worker == null ? null : worker.task();
-        if (worker != null && task != null && task.asyncCall() == invocation) {
-          worker.setAsyncFailure(failure);
+        if (worker != null
+            && worker.task() instanceof SubmittedTask task
+            && task.asyncCall() == invocation) {
+          task.onAsyncFailure(failure);
         }
         throw failure;
       }

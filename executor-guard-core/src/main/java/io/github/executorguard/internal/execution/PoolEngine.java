@@ -3,125 +3,91 @@ package io.github.executorguard.internal.execution;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolReport;
 import io.github.executorguard.PoolSnapshot;
+import io.github.executorguard.internal.context.EventLoops;
+import io.github.executorguard.internal.context.ThreadContext;
+import io.github.executorguard.internal.context.TransactionState;
 import io.github.executorguard.internal.diagnosis.BaselineLearner;
 import io.github.executorguard.internal.diagnosis.ReportBuilder;
 import io.github.executorguard.internal.dispatch.Dispatcher;
+import io.github.executorguard.internal.dispatch.FullHeap;
 import io.github.executorguard.internal.dispatch.HeldCallers;
 import io.github.executorguard.internal.dispatch.PoolRuntime;
 import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.dispatch.Worker;
 import io.github.executorguard.internal.logging.PoolLog;
 import io.github.executorguard.internal.logging.UserCode;
-import io.github.executorguard.internal.loss.CallbackExecutor;
 import io.github.executorguard.internal.loss.LossNotifier;
 import io.github.executorguard.internal.loss.ThrottledLossLog;
 import io.github.executorguard.internal.metrics.PoolMeters;
 import io.github.executorguard.internal.metrics.TaskTimings;
 import io.github.executorguard.internal.stats.SecondStats;
+import io.github.executorguard.internal.text.Text;
+import io.github.executorguard.internal.threads.PoolThreads;
+import io.github.executorguard.internal.threads.PoolTimer;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
-/**
- * Assembles one pool from its parts and gives its {@link Dispatcher} real threads. Besides workers
- * it has a timer thread and threads for lost tasks' callbacks; both exist only while in use.
- */
+/** Puts one pool together from its parts, and gives its {@link Dispatcher} real threads. */
 public final class PoolEngine implements PoolRuntime {
-  /** Long enough to reuse a helper thread within a burst, and an idle pool soon has none. */
-  private static final long HELPER_KEEP_ALIVE_MILLIS = 2_000;
-
-  private final Dispatcher dispatcher;
   private final TaskTimings timings = new TaskTimings();
   private final BaselineLearner learner = new BaselineLearner();
+  private final ThreadContext context = new ThreadContext();
+  private final ThreadFactory workerThreads;
+  private final ThreadFactory callbackThreads;
+  private final PoolTimer timer;
+  private final Dispatcher dispatcher;
   private final HeldCallers callers;
   private final PoolMeters meters;
   private final ThrottledLossLog lossLog;
   private final LossNotifier notifier;
-  private final TaskSubmitter submitter;
-
-  private final Executor workers;
-  private final Runnable stopWorkers;
   private final TaskRunner runner;
-  private final ScheduledThreadPoolExecutor timer;
-  private final ThreadPoolExecutor callbacks;
+  private final TaskSubmitter submitter;
   private volatile boolean threadStartsFail;
-  private volatile boolean drained;
+
+  static {
+    // A class whose first use meets a full heap is unusable for good, so those that a loss needs
+    // are used now.
+    Stream.of(
+            PoolLog.class,
+            Text.class,
+            Worker.class,
+            FullHeap.class,
+            EventLoops.class,
+            TransactionState.class,
+            LockSupport.class,
+            CompletableFuture.class)
+        .forEach(PoolEngine::initialize);
+  }
 
   public PoolEngine(
-      PoolProfile profile,
-      LongSupplier clock,
-      Executor workers,
-      Runnable stopWorkers,
-      PoolThreads threads) {
-    this.stopWorkers = stopWorkers;
-    this.workers = workers;
-    timer =
-        new ScheduledThreadPoolExecutor(
-            1, threads.helpers("executor-guard-timer-" + profile.name()));
-    timer.setKeepAliveTime(HELPER_KEEP_ALIVE_MILLIS, TimeUnit.MILLISECONDS);
-    timer.allowCoreThreadTimeOut(true);
-    timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    callbacks =
-        new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            HELPER_KEEP_ALIVE_MILLIS,
-            TimeUnit.MILLISECONDS,
-            new SynchronousQueue<>(),
-            threads.helpers("executor-guard-callbacks-" + profile.name()));
+      PoolProfile profile, LongSupplier clock, ThreadFactory workerThreads, PoolThreads threads) {
+    this.workerThreads = workerThreads;
+    callbackThreads = threads.helpers("executor-guard-callbacks-" + profile.name());
+    timer = new PoolTimer(threads.helpers("executor-guard-timer-" + profile.name()), this::tick);
     dispatcher = new Dispatcher(profile, clock, this);
     callers = new HeldCallers(dispatcher::profile);
     meters = new PoolMeters(dispatcher.status(), dispatcher.counters(), callers, timings);
-    lossLog = new ThrottledLossLog(dispatcher, this);
-    notifier = new LossNotifier(profile.name(), meters, lossLog, new CallbackExecutor(callbacks));
-    runner = new TaskRunner(dispatcher, timings);
-    submitter = new TaskSubmitter(dispatcher, runner, callers, notifier);
+    lossLog = new ThrottledLossLog(dispatcher, timer);
+    notifier = new LossNotifier(dispatcher.status(), meters, lossLog, threads, context, timer);
+    runner = new TaskRunner(dispatcher, timings, context, notifier::completeElsewhere);
+    submitter =
+        new TaskSubmitter(
+            runner,
+            new CallerPolicy(runner, callers, workerThreads),
+            context,
+            notifier::notifyRefusal);
   }
 
-  @Override
-  public void startThread(Worker worker) {
+  private static void initialize(Class<?> type) {
     try {
-      workers.execute(() -> runner.runWorker(worker));
-      threadStartsFail = false;
-    } catch (Throwable e) {
-      // The dispatcher tries again and again; one line covers the whole run of failures.
-      if (!threadStartsFail) {
-        threadStartsFail = true;
-        PoolLog.error(
-            () -> "Pool '" + dispatcher.profile().name() + "' could not start a thread", e);
-      }
-      throw e;
+      Class.forName(type.getName(), true, type.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
     }
-  }
-
-  @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // the action's failure is logged
-  public boolean schedule(Runnable action, long delayNanos) {
-    try {
-      timer.schedule(
-          () -> UserCode.runSafely("The pool's timer", action), delayNanos, TimeUnit.NANOSECONDS);
-      return true;
-    } catch (Throwable e) {
-      if (!timer.isShutdown()) {
-        PoolLog.error(
-            () -> "Pool '" + dispatcher.profile().name() + "' could not start its timer", e);
-      }
-      return false;
-    }
-  }
-
-  @Override
-  public void notifyLoss(Task lost, Runnable done) {
-    notifier.notifyElsewhere(lost, done);
-  }
-
-  @Override
-  public void onSecondEnd(SecondStats second, long endedAt) {
-    learner.learn(second, endedAt);
   }
 
   public Dispatcher dispatcher() {
@@ -148,6 +114,10 @@ public final class PoolEngine implements PoolRuntime {
     return lossLog;
   }
 
+  public ThreadContext context() {
+    return context;
+  }
+
   public PoolReport report(PoolSnapshot snapshot) {
     List<SecondStats> lastMinute = dispatcher.lastMinute();
     return ReportBuilder.build(
@@ -159,24 +129,57 @@ public final class PoolEngine implements PoolRuntime {
         timings.byName());
   }
 
+  /** Returns whether no task, callback or listener is running or waiting, and no caller is held. */
   public boolean isIdle() {
-    return dispatcher.isIdle() && callers.held() == 0;
+    return dispatcher.isIdle() && notifier.isIdle() && callers.held() == 0;
+  }
+
+  private long tick() {
+    return PoolTimer.earlier(dispatcher.tick(), notifier.tick());
+  }
+
+  @Override
+  public void startThread(Worker worker) {
+    try {
+      workerThreads.newThread(() -> runner.runWorker(worker)).start();
+      threadStartsFail = false;
+    } catch (Throwable e) {
+      // The dispatcher tries again and again; one line covers the whole run of failures.
+      if (!threadStartsFail) {
+        threadStartsFail = true;
+        PoolLog.error("Pool '" + dispatcher.profile().name() + "' could not start a thread", e);
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean wakeTimer() {
+    return timer.wake();
+  }
+
+  @Override
+  public void notifyLoss(Task lost) {
+    notifier.notifyLoss(lost);
+  }
+
+  @Override
+  public void runPauseCallback(Runnable callback) {
+    Runnable safe = () -> UserCode.runSafely("A stop callback", callback);
+    if (Worker.current() == null) {
+      safe.run();
+    } else {
+      callbackThreads.newThread(safe).start();
+    }
+  }
+
+  @Override
+  public void onSecondEnd(SecondStats second, long endedAt) {
+    learner.learn(second, endedAt);
   }
 
   @Override
   public void onTerminated() {
-    stopWorkers.run();
-    timer.shutdown();
-    callbacks.setKeepAliveTime(0, TimeUnit.NANOSECONDS);
-  }
-
-  /** Ends a drain by logging what was lost. */
-  public void finishDrain() {
-    drained = true;
-    lossLog.flush();
-  }
-
-  public boolean isDrained() {
-    return drained;
+    notifier.endIdleThreads();
   }
 }

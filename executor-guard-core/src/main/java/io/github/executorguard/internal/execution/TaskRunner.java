@@ -1,38 +1,48 @@
 package io.github.executorguard.internal.execution;
 
 import io.github.executorguard.internal.context.ThreadContext;
+import io.github.executorguard.internal.context.ThreadState;
 import io.github.executorguard.internal.dispatch.Dispatcher;
+import io.github.executorguard.internal.dispatch.FullHeap;
 import io.github.executorguard.internal.dispatch.Task;
-import io.github.executorguard.internal.dispatch.Task.Kind;
+import io.github.executorguard.internal.dispatch.TaskKind;
 import io.github.executorguard.internal.dispatch.Worker;
 import io.github.executorguard.internal.logging.PoolLog;
 import io.github.executorguard.internal.metrics.TaskTimings;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.text.Text;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import org.aopalliance.intercept.MethodInvocation;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The worker's side of a pool: takes tasks, runs and times them, and completes their futures. */
+/**
+ * The worker's side of a pool: takes tasks, runs and times them, and completes their futures.
+ * Whatever is thrown on the way, a task that was taken gets its outcome, and the worker goes on.
+ */
 public final class TaskRunner {
-  private final Dispatcher dispatcher;
+  final Dispatcher dispatcher;
   private final TaskTimings timings;
+  private final ThreadContext context;
+  private final Consumer<Task> completeElsewhere;
 
-  public TaskRunner(Dispatcher dispatcher, TaskTimings timings) {
+  public TaskRunner(
+      Dispatcher dispatcher,
+      TaskTimings timings,
+      ThreadContext context,
+      Consumer<Task> completeElsewhere) {
     this.dispatcher = dispatcher;
     this.timings = timings;
+    this.context = context;
+    this.completeElsewhere = completeElsewhere;
   }
 
   /** The main loop of a worker's thread. */
   public void runWorker(Worker worker) {
-    worker.attach();
+    ThreadState empty = prepareThread(worker);
     try {
       while (!worker.isRemoved()) {
         Task task = worker.task();
         if (task != null) {
-          run(worker, task);
+          run(worker, (SubmittedTask) task, empty);
         } else {
           worker.clearInterrupt();
           if (dispatcher.take(worker) == null && !worker.isRemoved()) {
@@ -40,101 +50,122 @@ public final class TaskRunner {
           }
         }
       }
-    } catch (Throwable error) {
-      // Only an error of the JVM, such as running out of memory, gets this far.
-      Task task = worker.task();
-      if (task != null) {
-        finish(worker, task, OutcomeReason.FAILED, error, dispatcher.now());
-      }
-      throw error;
     } finally {
       worker.detach();
       dispatcher.leave(worker);
     }
   }
 
-  /** Runs a task on the caller's thread, unless the pool has found room for it. */
-  void runInCaller(Task task) {
-    Worker caller = new Worker(dispatcher, true);
-    ThreadContext.Saved own = ThreadContext.save();
-    if (dispatcher.startOnCaller(caller, task)) {
-      caller.attach();
+  private ThreadState prepareThread(Worker worker) {
+    while (true) {
       try {
-        run(caller, task);
-      } finally {
-        caller.detach();
-        own.restore();
+        ThreadState empty = context.saveEmpty();
+        empty.restore(); // the application's thread factory may have let it inherit a caller's
+        // context
+        worker.attach();
+        return empty;
+      } catch (OutOfMemoryError e) {
+        FullHeap.pause();
       }
     }
   }
 
-  private void run(Worker worker, Task task) {
-    timings.recordStart(task, worker.startedAt());
-    OutcomeReason outcome = OutcomeReason.COMPLETED;
-    Object result;
+  /** Runs a task on the caller's thread, unless the pool has found room for it. */
+  void runInCaller(SubmittedTask task) {
+    Worker caller = new Worker(dispatcher, true);
+    ThreadState own = context.saveCaller();
+    caller.attach();
     try {
-      result = task.run();
-      if (task.kind() == Kind.FOREIGN_FUTURE) {
-        outcome = outcomeOf((Future<?>) task.body());
+      if (dispatcher.startOutsidePool(caller, task)) {
+        try {
+          run(caller, task, own);
+        } finally {
+          dispatcher.leave(caller);
+        }
       }
-    } catch (Throwable failure) {
-      outcome = OutcomeReason.FAILED;
-      result = failure;
-      logIfUnseen(task, failure);
+    } finally {
+      caller.detach();
     }
-    Throwable asyncFailure = worker.takeAsyncFailure();
-    if (asyncFailure != null && outcome == OutcomeReason.COMPLETED) {
-      outcome = OutcomeReason.FAILED;
-      result = asyncFailure;
+  }
+
+  private void run(Worker worker, SubmittedTask task, ThreadState before) {
+    try {
+      timings.recordStart(task);
+    } catch (OutOfMemoryError ignored) {
+      // The task matters more than its timing.
     }
+    boolean finished = task.runOn(worker);
+    restoreThread(worker, task, before);
+    if (!finished) {
+      finish(worker, task, task.runOutcome(), task.runResult());
+      if (task.hasStages() || task.kind() == TaskKind.BATCH_ITEM) {
+        restoreThread(worker, task, before);
+      }
+    }
+  }
+
+  /** Records the outcome, which frees the worker's slot, and then completes the future. */
+  void finish(Worker worker, Task task, OutcomeReason outcome, @Nullable Object result) {
     long now = dispatcher.now();
-    timings.recordEnd(task, now - worker.startedAt(), !worker.isCaller());
-    resetThread(worker);
-    finish(worker, task, outcome, result, now);
-  }
-
-  /** A future that the pool did not create catches what its task throws, so it must be asked. */
-  private static OutcomeReason outcomeOf(Future<?> foreign) {
     try {
-      if (foreign.isDone()) {
-        foreign.get();
-      }
-      return OutcomeReason.COMPLETED;
-    } catch (CancellationException e) {
-      return OutcomeReason.CANCELLED;
-    } catch (ExecutionException | InterruptedException e) {
-      return OutcomeReason.FAILED;
+      timings.recordEnd(task, now - task.startedAt(), !worker.isCaller());
+    } catch (OutOfMemoryError ignored) {
+      // The outcome matters more than the timing.
     }
-  }
-
-  private void finish(
-      Worker worker, Task task, OutcomeReason outcome, @Nullable Object result, long now) {
-    if (dispatcher.finish(worker, outcome, result, now)) {
-      for (Task item = task; item != null; item = item.nextInBatch()) {
-        item.completeFuture();
-        resetThread(worker);
-      }
-    }
-  }
-
-  /** Clears what a task or a callback left on a worker. A caller's context is restored instead. */
-  private static void resetThread(Worker worker) {
     if (!worker.isCaller()) {
       Thread.interrupted();
-      ThreadContext.clear();
+    }
+    if (!dispatcher.finish(worker, outcome, result, now)) {
+      return;
+    }
+    if (task.nextInBatch() == null) {
+      task.completeFutureWithRetry();
+      return;
+    }
+    // The items belong to different callers, so one's callback must not hold up another's future.
+    for (Task item = task; item != null; item = item.nextInBatch()) {
+      completeElsewhere.accept(item);
     }
   }
 
-  /** Logs a failure that no future carries, and a batch's, whose futures are seldom read. */
-  private void logIfUnseen(Task task, Throwable failure) {
-    MethodInvocation asyncCall = task.asyncCall();
-    boolean voidAsync = asyncCall != null && asyncCall.getMethod().getReturnType() == void.class;
-    if (!task.hasFuture() || task.kind() == Kind.BATCH_ITEM || voidAsync) {
+  private void restoreThread(Worker worker, Task task, ThreadState before) {
+    try {
+      if (!worker.isCaller()) {
+        Thread.interrupted();
+      }
+      if (before.restore()) {
+        onTransactionLeftOpen(worker, task);
+      }
+    } catch (Throwable ignored) {
+      // Each step is repeated after the next task.
+    }
+  }
+
+  /**
+   * The thread is replaced too, since a transaction manager may keep more on it than Spring shows.
+   */
+  void onTransactionLeftOpen(Worker worker, Task task) {
+    dispatcher.replace(worker);
+    PoolLog.error(
+        "Task %s left a transaction open in pool '%s'. It was rolled back."
+            .formatted(Text.oneLine(task.name()), dispatcher.profile().name()),
+        null);
+  }
+
+  /** Logs a failure that no future shows. A handler that a thread factory set sees it too. */
+  void reportFailure(Worker worker, Task task, Throwable failure) {
+    try {
       PoolLog.error(
-          () ->
-              "Task %s failed in pool '%s'"
-                  .formatted(Text.oneLine(task.name()), dispatcher.profile().name()),
+          "Task %s failed in pool '%s'"
+              .formatted(Text.oneLine(task.name()), dispatcher.profile().name()),
           failure);
+      Thread thread = Thread.currentThread();
+      Thread.UncaughtExceptionHandler handler = thread.getUncaughtExceptionHandler();
+      if (!task.hasFuture() && !worker.isCaller() && !(handler instanceof ThreadGroup)) {
+        handler.uncaughtException(thread, failure);
+      }
+    } catch (Throwable ignored) {
+      // The JVM too ignores what such a handler throws.
     }
   }
 }

@@ -3,32 +3,27 @@ package io.github.executorguard.internal.execution;
 import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.Outcome;
-import io.github.executorguard.PoolProfile;
-import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.PoolRejectedException;
 import io.github.executorguard.internal.context.CallerThread;
 import io.github.executorguard.internal.context.ThreadContext;
 import io.github.executorguard.internal.dispatch.BatchHandler;
 import io.github.executorguard.internal.dispatch.Dispatcher;
-import io.github.executorguard.internal.dispatch.HeldCallers;
 import io.github.executorguard.internal.dispatch.HeldCallers.Hold;
 import io.github.executorguard.internal.dispatch.Task;
-import io.github.executorguard.internal.dispatch.Task.Kind;
+import io.github.executorguard.internal.dispatch.TaskKind;
 import io.github.executorguard.internal.dispatch.Worker;
-import io.github.executorguard.internal.loss.LossNotifier;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.text.Text;
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.ReflectionUtils;
 
-/** The submitter's side of a pool: creates the task, offers it, and holds the caller if needed. */
+/** The submitter's side of a pool: creates the task, offers it, and reports a refusal. */
 public final class TaskSubmitter {
   /**
    * A stack trace costs far more than the rest of a rejection, and one a second shows the source.
@@ -37,17 +32,23 @@ public final class TaskSubmitter {
 
   private final Dispatcher dispatcher;
   private final TaskRunner runner;
-  private final HeldCallers callers;
-  private final LossNotifier notifier;
+  private final CallerPolicy callerPolicy;
+  private final ThreadContext context;
+  private final Consumer<Task> refusals;
+  private volatile DrainRounds drainRounds = new DrainRounds();
   private volatile @Nullable TaskDecorator decorator;
   private volatile long nextStackTraceAt;
 
   public TaskSubmitter(
-      Dispatcher dispatcher, TaskRunner runner, HeldCallers callers, LossNotifier notifier) {
-    this.dispatcher = dispatcher;
+      TaskRunner runner,
+      CallerPolicy callerPolicy,
+      ThreadContext context,
+      Consumer<Task> refusals) {
+    this.dispatcher = runner.dispatcher;
     this.runner = runner;
-    this.callers = callers;
-    this.notifier = notifier;
+    this.callerPolicy = callerPolicy;
+    this.context = context;
+    this.refusals = refusals;
     this.nextStackTraceAt = dispatcher.now();
   }
 
@@ -55,29 +56,37 @@ public final class TaskSubmitter {
     this.decorator = decorator;
   }
 
-  public void execute(Runnable body) {
-    offer(wrap(newTask(Kind.of(body), body, null)));
+  public void setDrainRounds(DrainRounds drainRounds) {
+    this.drainRounds = drainRounds;
   }
 
-  public <T> CompletableFuture<T> submit(Kind kind, Object body, @Nullable String name) {
-    Task task = newTask(kind, body, name);
-    CompletableFuture<T> future = task.createFuture(dispatcher);
-    offer(wrap(task));
-    return future;
+  public void execute(Runnable body) {
+    AsyncCall call = AsyncCall.claim();
+    offer(
+        newTask(TaskKinds.ofExecuted(requireNonNull(body, "task"), call), body, false, null, call));
+  }
+
+  /** Submits a runnable or a callable. */
+  public <T> CompletableFuture<T> submit(Object body, boolean callable, @Nullable String name) {
+    AsyncCall call = AsyncCall.claim();
+    TaskKind kind = TaskKinds.ofSubmitted(requireNonNull(body, "task"), call, dispatcher.profile());
+    return offerWithFuture(newTask(kind, body, callable, name, call));
+  }
+
+  public <T> CompletableFuture<T> callAsync(String name, Callable<T> body) {
+    return offerWithFuture(
+        newTask(TaskKind.NON_BLOCKING, requireNonNull(body, "task"), true, name, null));
   }
 
   public CompletableFuture<Void> submitItem(BatchHandler<?> handler, String name, Object item) {
-    Task task = newTask(Kind.BATCH_ITEM, item, name);
+    SubmittedTask task = newTask(TaskKind.BATCH_ITEM, item, false, name, null);
     task.setBatchHandler(handler);
-    CompletableFuture<Void> future = task.createFuture(dispatcher);
-    offer(task);
-    return future;
+    return offerWithFuture(task);
   }
 
   /** Runs the task on the pool and waits for it. */
   public <T> T call(String name, Callable<T> body) throws Exception {
-    Worker worker = Worker.current();
-    if (worker != null && (worker.belongsTo(dispatcher) || Worker.currentOf(dispatcher) != null)) {
+    if (Worker.isCurrentThreadOf(dispatcher)) {
       return body.call();
     }
     if (CallerThread.isInOpenTransaction()) {
@@ -86,122 +95,74 @@ public final class TaskSubmitter {
                   + " Call it before the transaction begins, or make it the transactional method.")
               .formatted(Text.oneLine(name), dispatcher.profile().name()));
     }
-    Task task = newTask(Kind.AWAITED, body, name);
-    Hold hold = tryHold(task);
+    SubmittedTask task = newTask(TaskKind.AWAITED, requireNonNull(body, "task"), true, name, null);
+    CompletableFuture<T> future = task.createFuture();
+    Hold hold = callerPolicy.holdOrRefuse(task);
     if (hold == null) {
-      dispatcher.refuseUnoffered(task, reasonNotHeld());
       throw reportRejection(task);
     }
-    CompletableFuture<T> future = task.createFuture(dispatcher);
     try {
-      offer(wrap(task));
+      offer(task);
       return future.get();
     } catch (ExecutionException e) {
-      // The task has the exception as it was thrown; the future unwraps some.
-      ReflectionUtils.rethrowException(task.failure());
+      // The future wraps what a task threw, and unwraps some of it. The pool's exceptions are as
+      // they are.
+      ReflectionUtils.rethrowException(
+          task.outcome().isLoss() ? requireNonNull(e.getCause()) : task.failure());
       throw e;
     } catch (InterruptedException e) {
       future.cancel(true);
       throw e;
     } finally {
-      callers.release(hold, dispatcher.now());
+      callerPolicy.release(hold);
     }
   }
 
-  private Task newTask(Kind kind, Object body, @Nullable String name) {
-    requireNonNull(body, "task");
-    AsyncCall asyncCall = kind == Kind.CALLABLE ? AsyncCall.claim() : null;
-    String taskName =
-        name != null ? name : asyncCall != null ? asyncCall.name() : TaskNames.of(body);
-    Duration timeout = dispatcher.profile().timeout();
-    Task task =
-        new Task(
-            kind,
-            body,
-            taskName,
-            dispatcher.now(),
-            timeout == null ? Task.NO_TIMEOUT : timeout.toNanos());
-    if (asyncCall != null) {
-      task.setAsyncCall(asyncCall.invocation());
-    }
+  private SubmittedTask newTask(
+      TaskKind kind,
+      Object body,
+      boolean callable,
+      @Nullable String name,
+      @Nullable AsyncCall call) {
+    String taskName = name != null ? name : call != null ? call.name() : TaskNames.of(body);
+    SubmittedTask task = new SubmittedTask(runner, kind, body, callable, taskName, call);
+    task.joinDrainRound(drainRounds);
     return task;
   }
 
-  /** Adds the decorator and the caller's context. If that throws, the task has failed. */
-  private Task wrap(Task task) {
-    TaskDecorator current = decorator;
-    try {
-      if (current != null) {
-        task.wrap(body -> new DecoratedTask(body, task.hasFuture(), current));
-      }
-      if (task.kind() == Kind.AWAITED
-          || task.kind() == Kind.NON_BLOCKING
-          || dispatcher.profile().propagateContext()) {
-        task.wrap(ThreadContext::carry);
-      }
-      return task;
-    } catch (Throwable e) {
-      dispatcher.refuseUnoffered(task, OutcomeReason.FAILED);
-      throw e;
-    }
+  private <T> CompletableFuture<T> offerWithFuture(SubmittedTask task) {
+    CompletableFuture<T> future = task.createFuture();
+    offer(task);
+    return future;
   }
 
-  private void offer(Task task) {
-    if (!dispatcher.offer(task)) {
-      holdCaller(task);
+  /**
+   * If a decorator throws, or the heap is full, the task has failed and the caller gets the
+   * exception.
+   */
+  private void offer(SubmittedTask task) {
+    try {
+      // A batch belongs to no one caller.
+      if (task.kind() != TaskKind.BATCH_ITEM) {
+        boolean carries =
+            task.kind() == TaskKind.AWAITED
+                || task.kind() == TaskKind.NON_BLOCKING
+                || dispatcher.profile().propagateContext();
+        task.captureContext(decorator, carries ? context.capture() : null);
+      }
+      if (!dispatcher.offer(task)) {
+        callerPolicy.apply(task);
+      }
+    } catch (Throwable e) {
+      dispatcher.refuse(task, OutcomeReason.FAILED);
+      throw e;
     }
     if (task.wasRefused()) {
       if (task.outcome().outcome() == Outcome.REJECTED) {
         throw reportRejection(task);
       }
-      notifier.notifyHere(task);
-    }
-  }
-
-  private void holdCaller(Task task) {
-    if (task.kind() == Kind.AWAITED) {
-      waitOrRun(task); // the caller is already held
-      return;
-    }
-    Hold hold = tryHold(task);
-    if (hold == null) {
-      dispatcher.refuse(task, reasonNotHeld());
-      return;
-    }
-    try {
-      waitOrRun(task);
-    } finally {
-      callers.release(hold, dispatcher.now());
-    }
-  }
-
-  private @Nullable Hold tryHold(Task task) {
-    return CallerThread.isEventLoop() ? null : callers.tryHold(task.submittedAt());
-  }
-
-  private OutcomeReason reasonNotHeld() {
-    if (dispatcher.status().isClosed()) {
-      return OutcomeReason.REJECTED_SHUTDOWN;
-    }
-    return CallerThread.isEventLoop()
-        ? OutcomeReason.REJECTED_EVENT_LOOP
-        : OutcomeReason.REJECTED_CALLER_LIMIT;
-  }
-
-  private void waitOrRun(Task task) {
-    PoolProfile profile = dispatcher.profile();
-    if (profile.rejection() == Rejection.CALLER_RUNS && !CallerThread.isInTransaction()) {
-      runner.runInCaller(task);
-      return;
-    }
-    long maxWait = Math.min(profile.blockTimeout().toNanos(), task.timeLeft(dispatcher.now()));
-    CountDownLatch room = dispatcher.block(task);
-    try {
-      boolean unused = room.await(maxWait, TimeUnit.NANOSECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    } finally {
-      dispatcher.unblock(task);
+      refusals.accept(task);
+      StackReserve.require();
     }
   }
 
@@ -211,7 +172,7 @@ public final class TaskSubmitter {
       nextStackTraceAt = task.submittedAt() + STACK_TRACE_INTERVAL;
       rejection.setStackTrace(new Throwable().getStackTrace());
     }
-    notifier.notifyAllButFuture(task);
+    refusals.accept(task);
     return rejection;
   }
 }

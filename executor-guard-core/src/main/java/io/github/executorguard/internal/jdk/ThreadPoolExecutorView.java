@@ -1,9 +1,14 @@
 package io.github.executorguard.internal.jdk;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.internal.dispatch.Dispatcher;
+import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.execution.PoolEngine;
+import io.github.executorguard.internal.lifecycle.Drain;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
@@ -16,43 +21,37 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /**
  * A pool as the JDK's type. Code that calls {@code getThreadPoolExecutor()}, as Spring's {@code
  * submitListenable} and Boot's meters do, passes through admission and sees true figures. The
- * inherited JDK pool supplies the threads, one for each worker that the dispatcher starts.
+ * inherited JDK pool is never used.
  */
 public final class ThreadPoolExecutorView extends ThreadPoolExecutor {
   private final ThreadPoolTaskExecutor pool;
-  private final Supplier<PoolEngine> engine;
+  private final PoolEngine engine;
+  private final Dispatcher dispatcher;
   private final Consumer<Consumer<PoolProfile.Builder>> reconfigure;
-  private final Runnable shutdownNow;
+  private final Supplier<ThreadFactory> threadFactory;
 
   public ThreadPoolExecutorView(
       ThreadPoolTaskExecutor pool,
-      Supplier<PoolEngine> engine,
+      PoolEngine engine,
       Consumer<Consumer<PoolProfile.Builder>> reconfigure,
-      Runnable shutdownNow,
-      ThreadFactory threads) {
-    super(0, Integer.MAX_VALUE, 0, TimeUnit.NANOSECONDS, new SynchronousQueue<>(), threads);
+      Supplier<ThreadFactory> threadFactory) {
+    super(0, 1, 0, TimeUnit.NANOSECONDS, new SynchronousQueue<>());
     this.pool = pool;
     this.engine = engine;
+    this.dispatcher = engine.dispatcher();
     this.reconfigure = reconfigure;
-    this.shutdownNow = shutdownNow;
+    this.threadFactory = threadFactory;
   }
 
-  private Dispatcher dispatcher() {
-    return engine.get().dispatcher();
-  }
-
-  public void startThread(Runnable body) {
-    super.execute(body);
-  }
-
-  /** Lets the JDK pool terminate when its last worker leaves. */
-  public void stopSupplyingThreads() {
-    super.shutdown();
+  /** Returns the engine of a pool. This works through a proxy of the pool too. */
+  public static PoolEngine engineOf(ThreadPoolTaskExecutor pool) {
+    return ((ThreadPoolExecutorView) pool.getThreadPoolExecutor()).engine;
   }
 
   @Override
@@ -80,21 +79,54 @@ public final class ThreadPoolExecutorView extends ThreadPoolExecutor {
     pool.initiateShutdown();
   }
 
-  /** Returns no tasks: those that were waiting have been counted and their futures failed. */
+  /** Returns the tasks that never started. They are counted as dropped, and their futures fail. */
   @Override
   public List<Runnable> shutdownNow() {
-    shutdownNow.run();
-    return List.of();
+    List<Runnable> neverStarted =
+        dispatcher.abortAndList().stream()
+            .map(Task::asQueueElement)
+            .collect(Collectors.toCollection(ArrayList::new));
+    engine.lossLog().flush();
+    return neverStarted;
+  }
+
+  @Override
+  public boolean isTerminating() {
+    return isShutdown() && !isTerminated();
+  }
+
+  @Override
+  public boolean isTerminated() {
+    return dispatcher.isTerminated();
+  }
+
+  @Override
+  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+    boolean terminated = Drain.poll(this::isTerminated, unit.toNanos(timeout));
+    if (!terminated && Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    return terminated;
+  }
+
+  @Override
+  public boolean remove(Runnable task) {
+    return getQueue().remove(task);
+  }
+
+  @Override
+  public void purge() {
+    getQueue().removeIf(task -> task instanceof Future<?> future && future.isCancelled());
   }
 
   @Override
   public boolean isShutdown() {
-    return dispatcher().status().isClosed();
+    return dispatcher.status().isClosed();
   }
 
   @Override
   public BlockingQueue<Runnable> getQueue() {
-    return new QueueView(dispatcher());
+    return new QueueView(dispatcher);
   }
 
   @Override
@@ -109,17 +141,17 @@ public final class ThreadPoolExecutorView extends ThreadPoolExecutor {
 
   @Override
   public int getLargestPoolSize() {
-    return dispatcher().largestSize();
+    return dispatcher.largestSize();
   }
 
   @Override
   public long getTaskCount() {
-    return getCompletedTaskCount() + dispatcher().counters().snapshot().unfinished();
+    return getCompletedTaskCount() + dispatcher.counters().snapshot().unfinished();
   }
 
   @Override
   public long getCompletedTaskCount() {
-    return dispatcher().counters().snapshot().sum(outcome -> !outcome.neverStarted());
+    return dispatcher.counters().snapshot().sum(outcome -> !outcome.neverStarted());
   }
 
   @Override
@@ -129,7 +161,7 @@ public final class ThreadPoolExecutorView extends ThreadPoolExecutor {
 
   @Override
   public void setCorePoolSize(int size) {
-    pool.setCorePoolSize(size);
+    reconfigure.accept(settings -> settings.coreSize(size));
   }
 
   @Override
@@ -144,7 +176,7 @@ public final class ThreadPoolExecutorView extends ThreadPoolExecutor {
 
   @Override
   public long getKeepAliveTime(TimeUnit unit) {
-    return unit.convert(dispatcher().profile().keepAlive());
+    return unit.convert(dispatcher.profile().keepAlive());
   }
 
   @Override
@@ -154,7 +186,7 @@ public final class ThreadPoolExecutorView extends ThreadPoolExecutor {
 
   @Override
   public boolean allowsCoreThreadTimeOut() {
-    return dispatcher().profile().allowCoreThreadTimeout();
+    return dispatcher.profile().allowCoreThreadTimeout();
   }
 
   @Override
@@ -164,26 +196,44 @@ public final class ThreadPoolExecutorView extends ThreadPoolExecutor {
 
   @Override
   public boolean prestartCoreThread() {
-    return dispatcher().prestart(1) == 1;
+    return dispatcher.prestart(1) == 1;
   }
 
   @Override
   public int prestartAllCoreThreads() {
-    return dispatcher().prestart(Integer.MAX_VALUE);
+    return dispatcher.prestart(Integer.MAX_VALUE);
   }
 
   @Override
   public void setThreadFactory(ThreadFactory factory) {
-    pool.setThreadFactory(factory);
+    pool.setThreadFactory(requireNonNull(factory));
+  }
+
+  @Override
+  public ThreadFactory getThreadFactory() {
+    return threadFactory.get();
   }
 
   @Override
   public void setRejectedExecutionHandler(RejectedExecutionHandler handler) {
-    pool.setRejectedExecutionHandler(handler);
+    pool.setRejectedExecutionHandler(requireNonNull(handler));
   }
 
   @Override
+  public RejectedExecutionHandler getRejectedExecutionHandler() {
+    return RejectionHandlers.toHandler(dispatcher.profile().rejection());
+  }
+
+  /** In the JDK's form, which Spring's WebSocket statistics parse. */
+  @Override
   public String toString() {
-    return pool.toString();
+    return "%s[%s, pool size = %d, active threads = %d, queued tasks = %d, completed tasks = %d]"
+        .formatted(
+            getClass().getName(),
+            !isShutdown() ? "Running" : isTerminated() ? "Terminated" : "Shutting down",
+            getPoolSize(),
+            getActiveCount(),
+            pool.getQueueSize(),
+            getCompletedTaskCount());
   }
 }

@@ -3,25 +3,22 @@ package io.github.executorguard.internal.lifecycle;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.github.executorguard.internal.dispatch.Worker;
 import io.github.executorguard.internal.execution.PoolEngine;
-import io.github.executorguard.internal.execution.PoolThreads;
 import io.github.executorguard.internal.logging.PoolLog;
-import io.github.executorguard.internal.logging.UserCode;
-import io.github.executorguard.internal.stats.PoolCounters;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Closes some pools together: waits until all are idle at once or one deadline passes, then counts
- * what is left as lost. The process may be killed at any moment, so it logs each pool's unfinished
- * tasks from its beginning to its end.
+ * Waits for the work of some pools, in one step or several that share one timeout. When the time is
+ * used up, it closes the pools and counts what is left as lost. Only the closing thread uses it.
  */
 public final class Drain {
-  /** Often enough that the last line before a kill is recent. */
-  private static final Duration LOG_INTERVAL = Duration.ofSeconds(3);
-
   /** How long interrupted tasks and failed futures' callbacks get before beans are destroyed. */
   private static final Duration UNWIND = Duration.ofSeconds(1);
 
@@ -30,83 +27,130 @@ public final class Drain {
    */
   private static final long POLL = MILLISECONDS.toNanos(1);
 
+  /**
+   * Reading every worker's stack is costly, and a task that ends the application seldom does so
+   * late.
+   */
+  private static final long STACK_CHECK_INTERVAL = MILLISECONDS.toNanos(250);
+
   private final Collection<PoolEngine> pools;
-  private final CountDownLatch finished = new CountDownLatch(1);
+  private long nanosLeft;
+  private long nextStackCheckAt = System.nanoTime();
+  private boolean gaveUp;
 
-  private Drain(Collection<PoolEngine> pools) {
+  public Drain(Collection<PoolEngine> pools, Duration timeout) {
     this.pools = pools;
+    this.nanosLeft = NANOSECONDS.convert(timeout);
   }
 
-  /** Begins closing: paused pools resume, and the logging starts. */
-  public static Drain begin(Collection<PoolEngine> pools) {
-    Drain drain = new Drain(pools);
-    for (PoolEngine pool : pools) {
-      pool.dispatcher().resume();
-      logUnfinished(pool);
-    }
-    Thread reporter = new PoolThreads().helpers("executor-guard-shutdown").newThread(drain::report);
-    UserCode.runSafely("Starting the shutdown log", reporter::start);
-    return drain;
+  /** Waits for the tasks of this round. Later ones are accepted and run meanwhile. */
+  void awaitRound(int round) {
+    // Two passes: a task may submit to a pool that was just checked, and end before its own pool
+    // is.
+    await(
+        () ->
+            Stream.concat(pools.stream(), pools.stream())
+                .noneMatch(pool -> pool.dispatcher().hasWorkBefore(round)));
   }
 
-  /** Lets the pools work for at most this long, and closes them. */
-  public void finish(Duration timeout) {
-    try {
-      long start = System.nanoTime();
-      awaitIdle(pools, timeout);
-      pools.forEach(pool -> pool.dispatcher().close());
-      // A task may have arrived between the wait and the close.
-      if (!awaitIdle(pools, timeout.minusNanos(System.nanoTime() - start))
-          && Thread.currentThread().isInterrupted()) {
-        PoolLog.warn("Interrupted while the pools were draining; they close now.");
-      }
-      pools.forEach(pool -> pool.dispatcher().abort());
-      awaitIdle(pools, UNWIND);
-      pools.forEach(PoolEngine::finishDrain);
-    } finally {
-      finished.countDown();
-    }
+  /** Waits until all the pools are idle at the same moment. */
+  void awaitAll() {
+    await(() -> allAtOnce(pools, Drain::isDrained));
   }
 
-  /** Returns true once all the pools are idle at the same moment; false on time or interrupt. */
+  /** Closes one pool, and waits for what it had accepted. */
+  public void close(PoolEngine pool) {
+    pool.dispatcher().close();
+    await(() -> isDrained(pool));
+    pool.lossLog().flush();
+  }
+
+  /** Waits until all the pools are idle at the same moment. Returns false on time or interrupt. */
   public static boolean awaitIdle(Collection<PoolEngine> pools, Duration timeout) {
+    return poll(() -> allAtOnce(pools, PoolEngine::isIdle), NANOSECONDS.convert(timeout));
+  }
+
+  /** Checks the condition until it holds. Returns false on time or interrupt. */
+  public static boolean poll(BooleanSupplier condition, long nanos) {
     long start = System.nanoTime();
-    long limit = NANOSECONDS.convert(timeout);
-    while (true) {
-      // A task in one pool may submit to another that was just seen idle; the count shows that.
-      long submitted = submitted(pools);
-      if (pools.stream().allMatch(PoolEngine::isIdle) && submitted == submitted(pools)) {
-        return true;
-      }
-      if (System.nanoTime() - start >= limit || Thread.currentThread().isInterrupted()) {
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - start >= nanos || Thread.currentThread().isInterrupted()) {
         return false;
       }
       LockSupport.parkNanos(POLL);
     }
+    return true;
+  }
+
+  private void await(BooleanSupplier done) {
+    if (gaveUp || done.getAsBoolean()) {
+      return;
+    }
+    pools.forEach(pool -> pool.dispatcher().resume());
+    long start = System.nanoTime();
+    boolean inTime =
+        poll(
+            () -> {
+              excludeClosingTasks();
+              return done.getAsBoolean();
+            },
+            nanosLeft);
+    nanosLeft -= System.nanoTime() - start;
+    if (!inTime) {
+      giveUp();
+    }
+  }
+
+  private void giveUp() {
+    gaveUp = true;
+    if (Thread.currentThread().isInterrupted()) {
+      PoolLog.warn("Interrupted while the pools were draining; they close now.");
+    }
+    pools.forEach(pool -> pool.dispatcher().close());
+    pools.forEach(pool -> pool.dispatcher().abort());
+    poll(() -> allAtOnce(pools, Drain::isDrained), UNWIND.toNanos());
+    for (PoolEngine pool : pools) {
+      pool.meters().updateDroppedCounter();
+      pool.lossLog().flush();
+    }
+  }
+
+  private static boolean isDrained(PoolEngine pool) {
+    return pool.dispatcher().isDrained() && pool.notifier().isIdle();
+  }
+
+  /** A task in one pool may submit to another that was just seen idle; the count shows that. */
+  private static boolean allAtOnce(Collection<PoolEngine> pools, Predicate<PoolEngine> idle) {
+    long before = submitted(pools);
+    return pools.stream().allMatch(idle) && before == submitted(pools);
   }
 
   private static long submitted(Collection<PoolEngine> pools) {
     return pools.stream().mapToLong(pool -> pool.dispatcher().counters().submitted()).sum();
   }
 
-  private void report() {
-    try {
-      while (!finished.await(LOG_INTERVAL.toMillis(), MILLISECONDS)) {
-        pools.stream().filter(pool -> !pool.isIdle()).forEach(Drain::logUnfinished);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+  /** A task that is closing the application waits for this drain, which must not wait for it. */
+  private void excludeClosingTasks() {
+    if (System.nanoTime() - nextStackCheckAt < 0) {
+      return;
     }
+    for (PoolEngine pool : pools) {
+      for (Worker worker : pool.dispatcher().working()) {
+        if (worker.awaitsClosingTask() || isClosing(worker.thread())) {
+          pool.dispatcher().excludeFromClose(worker);
+        }
+      }
+    }
+    nextStackCheckAt = System.nanoTime() + STACK_CHECK_INTERVAL;
   }
 
-  private static void logUnfinished(PoolEngine pool) {
-    PoolCounters now = pool.dispatcher().counters();
-    PoolLog.info(
-        "Closing pool '%s': %d unfinished (%d active, %d queued)."
-            .formatted(
-                pool.dispatcher().profile().name(),
-                now.snapshot().unfinished(),
-                now.active(),
-                now.queued()));
+  private static boolean isClosing(@Nullable Thread thread) {
+    return thread == Thread.currentThread()
+        || (thread != null
+            && Stream.of(thread.getStackTrace())
+                .anyMatch(
+                    frame ->
+                        frame.getClassName().equals("java.lang.Runtime")
+                            && frame.getMethodName().equals("exit")));
   }
 }

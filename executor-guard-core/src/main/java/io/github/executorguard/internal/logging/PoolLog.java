@@ -1,10 +1,10 @@
 package io.github.executorguard.internal.logging;
 
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
-/** The library's log. Its methods never throw, even if an appender does. */
+/** The library's log. Its methods never throw, even if an appender does or the heap is full. */
 public final class PoolLog {
   /** The logger's name is documented, and users configure it. */
   private static final Log LOG = LogFactory.getLog("io.github.executorguard.GuardedExecutor");
@@ -12,22 +12,26 @@ public final class PoolLog {
   private PoolLog() {}
 
   public static void info(String message) {
-    write(() -> LOG.info(message));
+    try {
+      LOG.info(message);
+    } catch (Throwable ignored) {
+      // There is no other log to tell.
+    }
   }
 
   public static void warn(String message) {
-    write(() -> LOG.warn(message));
-  }
-
-  public static void error(Supplier<String> message, Throwable cause) {
-    write(() -> LOG.error(message.get(), cause));
-  }
-
-  private static void write(Runnable entry) {
     try {
-      entry.run();
+      LOG.warn(message);
     } catch (Throwable ignored) {
-      // An appender failed, or the exception could not be printed. There is no other log to tell.
+      // There is no other log to tell.
+    }
+  }
+
+  public static void error(String message, @Nullable Throwable cause) {
+    try {
+      LOG.error(message, cause);
+    } catch (Throwable ignored) {
+      // There is no other log to tell.
     }
   }
 }

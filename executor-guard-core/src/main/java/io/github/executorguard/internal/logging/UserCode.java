@@ -9,7 +9,7 @@ public final class UserCode {
     try {
       code.run();
     } catch (Throwable e) {
-      PoolLog.error(() -> description + " threw", e);
+      PoolLog.error(description + " threw", e);
     }
   }
 }

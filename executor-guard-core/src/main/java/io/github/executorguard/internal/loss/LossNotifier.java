@@ -1,96 +1,141 @@
 package io.github.executorguard.internal.loss;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.executorguard.LossListener;
-import io.github.executorguard.LostTask;
+import io.github.executorguard.Outcome;
+import io.github.executorguard.internal.context.CarriedContext;
+import io.github.executorguard.internal.context.EventLoops;
+import io.github.executorguard.internal.context.ThreadContext;
+import io.github.executorguard.internal.dispatch.PoolStatus;
 import io.github.executorguard.internal.dispatch.Task;
-import io.github.executorguard.internal.logging.UserCode;
+import io.github.executorguard.internal.dispatch.TaskChain;
+import io.github.executorguard.internal.dispatch.Worker;
+import io.github.executorguard.internal.logging.PoolLog;
 import io.github.executorguard.internal.metrics.PoolMeters;
 import io.github.executorguard.internal.stats.OutcomeReason;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.aopalliance.intercept.MethodInvocation;
+import io.github.executorguard.internal.threads.CallbackThreads;
+import io.github.executorguard.internal.threads.PoolThreads;
+import io.github.executorguard.internal.threads.PoolTimer;
+import java.util.concurrent.ThreadFactory;
 
 /**
  * Reports a loss that has been counted to the dropped counter, the log, the future and the
  * listeners.
+ *
+ * <p>The thread that decides a loss is the timer, a worker with a task in hand, or an unrelated
+ * caller. It must not run the lost task's callbacks, so other threads complete the future. Futures
+ * without callbacks have threads of their own, and never wait behind a callback.
  */
 public final class LossNotifier {
-  private final String pool;
+  /**
+   * Each callback that blocks holds a thread. This is far more than usual, and safe for the JVM.
+   */
+  private static final int MAX_THREADS = 1024;
+
   private final PoolMeters meters;
   private final ThrottledLossLog lossLog;
-  private final CallbackExecutor callbacks;
-  private final List<LossListener> listeners = new CopyOnWriteArrayList<>();
+  private final LossListeners listeners;
+  private final CallbackThreads withCallbacks;
+  private final CallbackThreads withoutCallbacks;
 
   public LossNotifier(
-      String pool, PoolMeters meters, ThrottledLossLog lossLog, CallbackExecutor callbacks) {
-    this.pool = pool;
+      PoolStatus status,
+      PoolMeters meters,
+      ThrottledLossLog lossLog,
+      PoolThreads threads,
+      ThreadContext context,
+      PoolTimer timer) {
     this.meters = meters;
     this.lossLog = lossLog;
-    this.callbacks = callbacks;
+    ThreadFactory factory = threads.helpers("executor-guard-callbacks-" + status.profile().name());
+    withCallbacks =
+        new CallbackThreads(
+            factory, MAX_THREADS, TaskChain.toComplete(), context, timer, this::complete);
+    withoutCallbacks =
+        new CallbackThreads(
+            factory, MAX_THREADS, TaskChain.toComplete(), context, timer, this::complete);
+    listeners = new LossListeners(status, meters.skippedListenerCalls(), threads, context, timer);
   }
 
   public void addListener(LossListener listener) {
-    listeners.add(requireNonNull(listener, "listener"));
+    listeners.add(listener);
   }
 
-  /**
-   * Reports a loss that another thread decided. That thread must not run the lost task's callbacks:
-   * it is the timer, a worker with a task in hand, or an unrelated caller.
-   */
-  public void notifyElsewhere(Task lost, Runnable done) {
-    Runnable whole =
-        () -> {
-          try {
-            notifyHere(lost);
-          } finally {
-            done.run();
-          }
-        };
-    // An evicting caller does the rest itself, so that a slow listener cannot build a backlog.
-    if (lost.outcome() != OutcomeReason.EVICTED) {
-      callbacks.execute(whole);
-    } else if (lost.hasCallbacks()) {
-      notifyAllButFuture(lost);
-      callbacks.execute(
-          () -> {
-            lost.completeFuture();
-            done.run();
-          });
-    } else {
-      whole.run();
+  /** Reports a task that was lost after it was accepted. Never throws. */
+  public void notifyLoss(Task lost) {
+    // An evicting caller does the work itself if it can, so that a flood cannot build a backlog.
+    boolean evicted = lost.outcome() == OutcomeReason.EVICTED;
+    boolean mayWait = false;
+    try {
+      if (evicted && !lost.hasCallbacks()) {
+        mayWait = mayWait();
+        countAndLog(lost);
+        lost.completeFuture();
+      } else {
+        completeElsewhere(lost);
+      }
+    } catch (Throwable e) {
+      withoutCallbacks.add(lost);
+    }
+    listeners.offer(lost, mayWait);
+  }
+
+  /** Reports a task that its own submitting call refused, on the submitter's thread. */
+  public void notifyRefusal(Task lost) {
+    listeners.offer(lost, listeners.exist() && mayWait());
+    countAndLog(lost);
+    if (lost.outcome().outcome() == Outcome.DROPPED) {
+      lost.completeFuture();
     }
   }
 
-  public void notifyHere(Task lost) {
-    meters.updateDroppedCounter();
-    lost.completeFuture();
-    notifyLogAndListeners(lost);
+  /** Completes a settled task's future on another thread. Needs no memory. */
+  public void completeElsewhere(Task settled) {
+    (settled.hasCallbacks() ? withCallbacks : withoutCallbacks).add(settled);
   }
 
-  /** Reports a loss to all but the future. */
-  public void notifyAllButFuture(Task lost) {
-    meters.updateDroppedCounter();
-    notifyLogAndListeners(lost);
+  public boolean isIdle() {
+    return withCallbacks.isIdle() && withoutCallbacks.isIdle() && listeners.thread.isIdle();
   }
 
-  private void notifyLogAndListeners(Task lost) {
+  /** For the timer: returns the nanoseconds until the next call, or -1 if none is needed. */
+  public long tick() {
+    long delay =
+        PoolTimer.earlier(
+            withoutCallbacks.supervise(),
+            PoolTimer.earlier(withCallbacks.supervise(), listeners.thread.supervise()));
+    withoutCallbacks.runHereIfNoThread();
+    withCallbacks.runHereIfNoThread();
+    return PoolTimer.earlier(delay, lossLog.tick());
+  }
+
+  public void endIdleThreads() {
+    withCallbacks.endIdleThreads();
+    withoutCallbacks.endIdleThreads();
+    listeners.thread.endIdleThreads();
+  }
+
+  private static boolean mayWait() {
+    return Worker.current() == null && !EventLoops.isCurrentThread();
+  }
+
+  private void complete(Task settled) {
+    try {
+      if (settled.outcome().isLoss()) {
+        countAndLog(settled);
+      }
+      CarriedContext context = settled.context();
+      if (context != null && settled.hasCallbacks()) {
+        context.run(settled::completeFutureWithRetry);
+      }
+    } catch (Throwable e) {
+      PoolLog.error("Reporting a lost task threw", e);
+    } finally {
+      settled.completeFutureWithRetry();
+    }
+  }
+
+  private void countAndLog(Task lost) {
+    meters.updateDroppedCounter();
     lossLog.onLoss(lost);
-    if (!listeners.isEmpty()) {
-      OutcomeReason outcome = lost.outcome();
-      MethodInvocation call = lost.asyncCall();
-      List<Object> arguments =
-          call == null
-              ? List.of()
-              : Collections.unmodifiableList(Arrays.asList(call.getArguments()));
-      LostTask event =
-          new LostTask(
-              pool, lost.name(), lost.body(), arguments, outcome.outcome(), outcome.reason());
-      listeners.forEach(
-          listener -> UserCode.runSafely("A LossListener", () -> listener.onLoss(event)));
-    }
   }
 }

@@ -6,13 +6,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.internal.dispatch.Dispatcher;
-import io.github.executorguard.internal.dispatch.PoolRuntime;
 import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.logging.PoolLog;
 import io.github.executorguard.internal.settings.Bounds;
 import io.github.executorguard.internal.stats.CounterSnapshot;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.text.Text;
+import io.github.executorguard.internal.threads.PoolTimer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,8 +35,11 @@ public final class ThrottledLossLog {
   private static final long MAX_QUIET = SECONDS.toNanos(60);
 
   private final Dispatcher dispatcher;
-  private final PoolRuntime runtime;
+  private final PoolTimer timer;
   private volatile boolean inEpisode;
+
+  /** Only the timer uses this. */
+  private long nextCheckAt = System.nanoTime();
 
   @GuardedBy("this")
   private CounterSnapshot atLastEnd = CounterSnapshot.NONE;
@@ -56,9 +59,9 @@ public final class ThrottledLossLog {
   @GuardedBy("this")
   private long quiet;
 
-  public ThrottledLossLog(Dispatcher dispatcher, PoolRuntime runtime) {
+  public ThrottledLossLog(Dispatcher dispatcher, PoolTimer timer) {
     this.dispatcher = dispatcher;
-    this.runtime = runtime;
+    this.timer = timer;
   }
 
   void onLoss(Task lost) {
@@ -66,7 +69,7 @@ public final class ThrottledLossLog {
       PoolLog.warn(
           "%s Task: %s, %s. Further losses are summarised."
               .formatted(lost.failure().getMessage(), Text.oneLine(lost.name()), lost.outcome()));
-      checkLater();
+      timer.wake();
     }
   }
 
@@ -86,22 +89,22 @@ public final class ThrottledLossLog {
     return true;
   }
 
-  private void checkLater() {
-    // A closed pool has no timer. Its episode has no end, or each late task would get a line.
-    if (!runtime.schedule(this::checkAndRepeat, CHECK_INTERVAL)
-        && !dispatcher.status().isClosed()) {
-      inEpisode = false;
+  /** For the timer: returns the nanoseconds until the next call, or -1 if none is needed. */
+  long tick() {
+    // A closed pool's episode has no end, or each late task would get a line.
+    if (!inEpisode || dispatcher.status().isClosed()) {
+      return -1;
     }
+    long now = System.nanoTime();
+    if (now - nextCheckAt >= 0) {
+      nextCheckAt = now + CHECK_INTERVAL;
+      check();
+    }
+    return nextCheckAt - now;
   }
 
-  private void checkAndRepeat() {
-    if (check()) {
-      checkLater();
-    }
-  }
-
-  /** Logs a summary or the end if one is due. Returns whether the episode goes on. */
-  public boolean check() {
+  /** Logs a summary or the end if one is due. */
+  public void check() {
     String line;
     boolean goesOn;
     synchronized (this) {
@@ -113,7 +116,6 @@ public final class ThrottledLossLog {
     } else if (line != null) {
       PoolLog.info(line);
     }
-    return goesOn;
   }
 
   @GuardedBy("this")
@@ -134,12 +136,10 @@ public final class ThrottledLossLog {
     boolean hasRoom =
         Bounds.hasRoom(
             profile, (long) dispatcher.counters().active() + dispatcher.counters().queued());
-    if (now - lastLossAt >= quiet && (hasRoom || dispatcher.status().isClosed())) {
+    if (now - lastLossAt >= quiet && hasRoom) {
       inEpisode = false;
       atLastEnd = counts;
-      return "Pool '%s' has %s after %s."
-          .formatted(
-              profile.name(), dispatcher.status().isClosed() ? "closed" : "recovered", total);
+      return "Pool '%s' has recovered after %s.".formatted(profile.name(), total);
     }
     if (now - lastLineAt >= SUMMARY_INTERVAL && lastLossAt - lastLineAt > 0) {
       lastLineAt = now;

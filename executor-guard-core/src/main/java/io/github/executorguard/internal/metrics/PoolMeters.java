@@ -16,6 +16,7 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -32,6 +33,7 @@ public final class PoolMeters {
   private final TaskTimings timings;
   private final String pool;
   private final Tags tags;
+  private final AtomicLong skippedListenerCalls = new AtomicLong();
 
   @GuardedBy("itself")
   private final List<MeterRegistry> registries = new ArrayList<>();
@@ -96,8 +98,11 @@ public final class PoolMeters {
           .tags("outcome", Text.of(outcome.outcome()), "reason", Text.of(outcome.reason()))
           .register(registry);
     }
-    counter("saturated", "Submissions that found the pool full", m -> m.counters.saturated())
-        .tag("policy", Text.of(status.profile().rejection()))
+    bindSaturated(registry);
+    counter(
+            "listener.skipped",
+            "Losses that the listeners were not told of",
+            m -> m.skippedListenerCalls.get())
         .register(registry);
     counter(
             "caller.time",
@@ -105,6 +110,26 @@ public final class PoolMeters {
             m -> m.callers.heldNanos() / NANOS_PER_SECOND)
         .baseUnit("seconds")
         .register(registry);
+  }
+
+  private void bindSaturated(MeterRegistry registry) {
+    counter("saturated", "Submissions that found the pool full", m -> m.counters.saturated())
+        .tag("policy", Text.of(status.profile().rejection()))
+        .register(registry);
+  }
+
+  /** Replaces the meter that has the rejection policy as a tag. */
+  public void onPolicyChange() {
+    synchronized (registries) {
+      for (MeterRegistry registry : registries) {
+        registry.find(PREFIX + "saturated").tags(tags).meters().forEach(registry::remove);
+        bindSaturated(registry);
+      }
+    }
+  }
+
+  public AtomicLong skippedListenerCalls() {
+    return skippedListenerCalls;
   }
 
   private void bindGauges(MeterRegistry registry) {

@@ -35,10 +35,10 @@ public final class TaskTimings {
     return Map.copyOf(byName);
   }
 
-  public void recordStart(Task first, long startedAt) {
+  public void recordStart(Task first) {
     for (RegistryMeters meters : registries) {
       for (Task task = first; task != null; task = task.nextInBatch()) {
-        record(meters.waits(), startedAt - task.submittedAt());
+        record(meters.waits(), first.startedAt() - task.submittedAt());
       }
     }
   }
@@ -58,7 +58,7 @@ public final class TaskTimings {
     try {
       timer.record(Math.max(0, nanos), TimeUnit.NANOSECONDS);
     } catch (Throwable e) {
-      PoolLog.error(() -> "A timer threw", e);
+      PoolLog.error("A timer threw", e);
     }
   }
 

@@ -9,7 +9,18 @@ import io.github.executorguard.PoolProfile.Rejection;
  * workers and waiting tasks.
  */
 public final class Bounds {
+  /** Each platform thread reserves a stack, and operating systems allow a few tens of thousands. */
+  private static final int MAX_PLATFORM_THREADS = 10_000;
+
+  /** About 100 MB of heap when all are parked. */
+  private static final int MAX_VIRTUAL_THREADS = 100_000;
+
   private Bounds() {}
+
+  /** Returns the largest core or maximum size that a pool may have. */
+  public static int threadLimit(boolean virtual) {
+    return virtual ? MAX_VIRTUAL_THREADS : MAX_PLATFORM_THREADS;
+  }
 
   /** Returns how many tasks may be unfinished at once. */
   public static long capacity(PoolProfile profile) {
@@ -53,6 +64,10 @@ public final class Bounds {
   /** Returns whether an idle worker leaves after the keep-alive time. */
   public static boolean mayRetire(PoolProfile profile, int threads) {
     return threads > profile.coreSize() || profile.allowCoreThreadTimeout();
+  }
+
+  public static boolean dropsWhenFull(PoolProfile profile) {
+    return profile.rejection() == Rejection.DROP || profile.rejection() == Rejection.DROP_OLDEST;
   }
 
   /** Returns whether a full pool uses the caller's thread, to wait or to run the task. */

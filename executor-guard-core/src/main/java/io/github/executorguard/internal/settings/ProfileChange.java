@@ -4,13 +4,12 @@ import io.github.executorguard.PoolProfile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** A validated change to a running pool's settings. */
 public final class ProfileChange {
-  /** These settings appear in meter names and tags, so a change would break dashboards. */
-  private static final Set<String> FIXED = Set.of("rejection", "dropped-counter");
+  /** This setting names a meter, so a change would break dashboards. */
+  private static final String FIXED = "dropped-counter";
 
   private final PoolProfile result;
   private final List<String> differences = new ArrayList<>();
@@ -25,7 +24,7 @@ public final class ProfileChange {
         .forEach(
             (key, value) -> {
               if (!value.equals(before.get(key))) {
-                if (FIXED.contains(key)) {
+                if (key.equals(FIXED)) {
                   throw new InvalidSettingException(
                       current.name(),
                       key,

@@ -59,6 +59,8 @@ public final class ProfileValidator {
   private void checkSizes() {
     checkNotNegative("core-size", profile.coreSize());
     checkNotNegative("queue-capacity", profile.queueCapacity());
+    checkThreadLimit("core-size", profile.coreSize());
+    checkThreadLimit("max-size", profile.maxSize());
     if (profile.maxSize() < profile.coreSize()) {
       throw invalid(
           "max-size",
@@ -76,6 +78,18 @@ public final class ProfileValidator {
     Integer callers = profile.maxHeldCallers();
     if (callers != null) {
       checkNotNegative("max-held-callers", callers);
+    }
+  }
+
+  private void checkThreadLimit(String key, int threads) {
+    int limit = Bounds.threadLimit(profile.virtualThreads());
+    if (threads > limit) {
+      throw invalid(
+          key,
+          threads,
+          "is over the limit of %s %s threads"
+              .formatted(limit, profile.virtualThreads() ? "virtual" : "platform"),
+          "Set " + key + " to " + limit + " or less");
     }
   }
 

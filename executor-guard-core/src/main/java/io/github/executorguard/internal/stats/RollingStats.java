@@ -22,7 +22,7 @@ public final class RollingStats {
   }
 
   private final PoolCounters counters;
-  private final Deque<SecondStats> past = new ArrayDeque<>();
+  private final Deque<SecondStats> past = new ArrayDeque<>(SECONDS_KEPT + 1);
   private final Listener listener;
   private long start;
   private CounterSnapshot before = CounterSnapshot.NONE;
@@ -46,7 +46,11 @@ public final class RollingStats {
   /** Starts a new second if one is due. Call it before counting an event. */
   public void advance(long now) {
     if (now - start >= SECOND) {
-      rollOver(now);
+      try {
+        rollOver(now);
+      } catch (OutOfMemoryError ignored) {
+        // The current second goes on, and the next event tries again.
+      }
     }
   }
 
@@ -121,12 +125,16 @@ public final class RollingStats {
 
   private void endSecond() {
     SecondStats ended = current(SECOND);
-    keep(ended);
+    CounterSnapshot counts = counters.snapshot();
+    Histogram nextWaits = new Histogram();
+    Histogram nextRuns = new Histogram();
     listener.onSecondEnd(ended, start + SECOND);
+    // Nothing below needs memory.
+    keep(ended);
     secondsWithoutProgress = ended.secondsWithoutProgress();
-    before = counters.snapshot();
-    waits = new Histogram();
-    runs = new Histogram();
+    before = counts;
+    waits = nextWaits;
+    runs = nextRuns;
     joined = 0;
     onCallers = 0;
     firstActive = counters.active();

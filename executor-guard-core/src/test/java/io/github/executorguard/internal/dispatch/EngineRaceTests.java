@@ -4,10 +4,8 @@ import static io.github.executorguard.PoolFixture.sized;
 import static io.github.executorguard.internal.dispatch.RaceChecker.check;
 import static java.time.Duration.ofSeconds;
 
-import io.github.executorguard.PoolFixture;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.Rejection;
-import io.github.executorguard.internal.loss.CallbackExecutor;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -324,25 +322,20 @@ class EngineRaceTests {
   }
 
   @Test
-  void slowCallbackOfALostTaskDelaysNoOther() {
-    PoolProfile unused = sized(1, 1, 0).build();
+  void taskMeetsAWorkerBeingReplaced() {
+    PoolProfile profile = sized(1, 1, 4).build();
     check(
         2,
         race -> {
-          race.pool(unused);
-          CallbackExecutor callbacks = new CallbackExecutor(race::startThread);
-          CountDownLatch both = new CountDownLatch(2);
-          Runnable callback =
+          race.pool(profile);
+          race.submit(
               () -> {
-                both.countDown();
-                PoolFixture.awaitUninterruptibly(both);
-              };
-          Race.Step client =
-              () -> {
-                callbacks.execute(callback);
-                both.await();
-              };
-          race.together(client, client);
+                race.dispatcher.replace(Worker.current());
+                return "done";
+              });
+          race.workersArrive();
+          race.together(race::submit);
+          race.afterwards(() -> race.expect(race.count(OutcomeReason.COMPLETED) == 2, "both run"));
         });
   }
 }

@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PlantedRaceTests {
   private static final Path SOURCES = Path.of("src/main/java/io/github/executorguard/internal");
   private static final String CLASS_PATH = System.getProperty("java.class.path");
+  private static final String LET_GO = "dispatcher.lock.unlock(); dispatcher.lock.lock();";
   private static final String HANG = "The execution has hung";
 
   /** The name, the file, the text to replace, its replacement, the test, and what it must say. */
@@ -35,22 +36,22 @@ class PlantedRaceTests {
         argumentSet(
             "a push onto the buffer is a plain write",
             "dispatch/SubmissionBuffer",
-            "if (cell.compareAndSet(TOP, top, new Node(task, top, top.total() + 1, opening))) {",
-            "cell.set(TOP, new Node(task, top, top.total() + 1, opening)); {",
+            "if (cell.compareAndSet(TOP, top, new Node(task, top, top.total + 1, opening))) {",
+            "cell.set(TOP, new Node(task, top, top.total + 1, opening)); {",
             "submittersFillTheLastSlotsExactly",
             HANG),
         argumentSet(
             "the buffer is read and then closed, in two steps",
             "dispatch/SubmissionBuffer",
-            "cell.getAndUpdate(TOP, last -> new Node(null, null, last.total(), null));",
-            "cell.get(TOP); cell.set(TOP, new Node(null, null, top.total(), null));",
+            "} while (!cell.compareAndSet(TOP, top, closed));",
+            "} while (false); cell.set(TOP, closed);",
             "taskMeetsTheLastWorkerRetiring",
             HANG),
         argumentSet(
             "the lock is let go between finding room and taking it",
             "dispatch/PoolState",
             "boolean startsThread =",
-            "lock.unlock(); lock.lock(); boolean startsThread =",
+            LET_GO + " boolean startsThread =",
             "submittersGrowThePoolToItsMaximum",
             "Broken: two slots"),
         argumentSet(
@@ -71,7 +72,8 @@ class PlantedRaceTests {
             "a cancel lets go of the lock before it settles",
             "dispatch/OutcomeRecorder",
             "settle(task, OutcomeReason.CANCELLED, null);",
-            "lock.unlock(); lock.lock(); settle(task, OutcomeReason.CANCELLED, null);",
+            LET_GO.replace("dispatcher", "task.dispatcher")
+                + " settle(task, OutcomeReason.CANCELLED, null);",
             "cancelMeetsFinishAndItsInterruptStaysWithItsTask",
             "Broken: every task has one outcome"),
         argumentSet(
@@ -82,11 +84,11 @@ class PlantedRaceTests {
             "callerLimitHolds",
             "Broken: one held caller"),
         argumentSet(
-            "a worker looks for callbacks before it completes the future",
+            "a worker looks for callbacks before it runs the task",
             "execution/TaskRunner",
-            "item.completeFuture(); resetThread(worker);",
-            "boolean any = item.hasCallbacks(); item.completeFuture();"
-                + " if (any) resetThread(worker);",
+            "boolean finished = task.runOn(worker); restoreThread(worker, task, before);",
+            "boolean any = task.hasCallbacks(); boolean finished = task.runOn(worker);"
+                + " if (any) restoreThread(worker, task, before);",
             "lateCallbackLeavesNothingForTheNextTask",
             "Broken: no user is left behind"));
   }

@@ -1,18 +1,13 @@
 package io.github.executorguard.internal.dispatch;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.executorguard.ManualClock;
 import io.github.executorguard.Outcome;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolRejectedException;
-import io.github.executorguard.internal.dispatch.Task.Kind;
+import io.github.executorguard.internal.context.ThreadContext;
+import io.github.executorguard.internal.execution.CallerPolicy;
 import io.github.executorguard.internal.execution.TaskRunner;
 import io.github.executorguard.internal.execution.TaskSubmitter;
-import io.github.executorguard.internal.loss.CallbackExecutor;
-import io.github.executorguard.internal.loss.LossNotifier;
-import io.github.executorguard.internal.loss.ThrottledLossLog;
-import io.github.executorguard.internal.metrics.PoolMeters;
 import io.github.executorguard.internal.metrics.TaskTimings;
 import io.github.executorguard.internal.stats.CounterSnapshot;
 import io.github.executorguard.internal.stats.OutcomeReason;
@@ -56,7 +51,7 @@ public final class Race implements PoolRuntime {
   private final ManualClock clock = new ManualClock();
   private final BlockingQueue<Runnable> threadBodies = new LinkedBlockingQueue<>();
   private final Queue<Worker> started = new ConcurrentLinkedQueue<>();
-  private final Queue<Runnable> alarms = new ConcurrentLinkedQueue<>();
+
   private final Queue<CompletableFuture<?>> futures = new ConcurrentLinkedQueue<>();
   private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
   private final List<Step> checks = new ArrayList<>();
@@ -68,7 +63,7 @@ public final class Race implements PoolRuntime {
   Dispatcher dispatcher;
   private TaskSubmitter submitter;
   private TaskRunner runner;
-  private LossNotifier notifier;
+
   private HeldCallers callers;
   private List<Step> clients;
 
@@ -78,15 +73,11 @@ public final class Race implements PoolRuntime {
     TaskTimings timings = new TaskTimings();
     dispatcher = new Dispatcher(profile, clock::monotonicTime, this);
     callers = new HeldCallers(dispatcher::profile);
-    notifier =
-        new LossNotifier(
-            profile.name(),
-            new PoolMeters(dispatcher.status(), dispatcher.counters(), callers, timings),
-            new ThrottledLossLog(dispatcher, this),
-            new CallbackExecutor(this::startThread));
-    notifier.addListener(lost -> lossesTold.incrementAndGet());
-    runner = new TaskRunner(dispatcher, timings);
-    submitter = new TaskSubmitter(dispatcher, runner, callers, notifier);
+    ThreadContext context = new ThreadContext();
+    runner = new TaskRunner(dispatcher, timings, context, Task::completeFuture);
+    submitter =
+        new TaskSubmitter(
+            runner, new CallerPolicy(runner, callers, Thread::new), context, this::notifyLoss);
   }
 
   void together(Step... steps) {
@@ -101,7 +92,7 @@ public final class Race implements PoolRuntime {
   /** Returns the task's future, or null if the pool rejected it. */
   <T> CompletableFuture<T> submit(Callable<T> task) {
     try {
-      return track(submitter.submit(Kind.CALLABLE, task, "task"));
+      return track(submitter.submit(task, true, "task"));
     } catch (PoolRejectedException e) {
       rejections.incrementAndGet();
       return null;
@@ -135,10 +126,10 @@ public final class Race implements PoolRuntime {
     started.forEach(dispatcher::take);
   }
 
-  /** Moves the clock, and rings the oldest alarm. */
+  /** Moves the clock, and does what the timer would. */
   void ringAfter(Duration time) {
     clock.advance(time);
-    requireNonNull(alarms.poll(), "No alarm was set").run();
+    dispatcher.tick();
   }
 
   void startThread(Runnable body) {
@@ -248,14 +239,19 @@ public final class Race implements PoolRuntime {
   }
 
   @Override
-  public boolean schedule(Runnable action, long delayNanos) {
-    return alarms.add(action);
+  public boolean wakeTimer() {
+    return true;
   }
 
   @Override
-  public void notifyLoss(Task lost, Runnable done) {
-    notifier.notifyHere(lost);
-    done.run();
+  public void notifyLoss(Task lost) {
+    lost.completeFuture();
+    lossesTold.incrementAndGet();
+  }
+
+  @Override
+  public void runPauseCallback(Runnable callback) {
+    callback.run();
   }
 
   @Override

@@ -3,17 +3,19 @@ package io.github.executorguard.internal.dispatch;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
 import io.github.executorguard.PoolProfile;
+import io.github.executorguard.internal.context.AgentContext;
 import io.github.executorguard.internal.context.CallerThread;
+import io.github.executorguard.internal.context.EventLoops;
 import io.github.executorguard.internal.context.ThreadContext;
+import io.github.executorguard.internal.context.ThreadState;
+import io.github.executorguard.internal.context.TransactionState;
 import io.github.executorguard.internal.execution.AsyncCall;
+import io.github.executorguard.internal.execution.CallerPolicy;
+import io.github.executorguard.internal.execution.DrainRounds;
 import io.github.executorguard.internal.execution.TaskRunner;
 import io.github.executorguard.internal.execution.TaskSubmitter;
 import io.github.executorguard.internal.logging.PoolLog;
 import io.github.executorguard.internal.logging.UserCode;
-import io.github.executorguard.internal.loss.CallbackExecutor;
-import io.github.executorguard.internal.loss.LossNotifier;
-import io.github.executorguard.internal.loss.ThrottledLossLog;
-import io.github.executorguard.internal.metrics.PoolMeters;
 import io.github.executorguard.internal.metrics.TaskTimings;
 import io.github.executorguard.internal.settings.Bounds;
 import io.github.executorguard.internal.stats.PoolCounters;
@@ -33,6 +35,7 @@ import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
 import org.jetbrains.lincheck.jvm.agent.LincheckInstrumentation;
 import org.slf4j.MDC;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -52,14 +55,18 @@ final class RaceChecker {
               Bounds.class,
               AsyncCall.class,
               CallerThread.class,
+              AgentContext.class,
+              DrainRounds.class,
+              EventLoops.class,
+              TaskChain.class,
+              ThreadState.class,
+              TransactionState.class,
               ConcurrentLinkedQueue.class,
               WorkerSet.class,
               PoolCounters.class,
               MDC.class,
-              PoolMeters.class,
               PoolProfile.class,
               TaskSelector.class,
-              ThrottledLossLog.class,
               TaskQueue.class,
               ThreadContext.class,
               ThreadLocal.class,
@@ -69,12 +76,18 @@ final class RaceChecker {
           .collect(Collectors.toSet());
 
   /** Their methods that lead back to code with races of its own. */
-  private static final Set<String> CALLS_OUT = Set.of("forEach", "wakeOne", "wakeAll", "wake");
+  private static final Set<String> CALLS_OUT =
+      Set.of("forEach", "wakeOne", "wakeAll", "wakeLatest");
 
   /** Lincheck instruments a class when it sees it in use, and it does not see a race's set-up. */
   private static final List<Class<?>> WATCHED =
       Stream.of(
-              LossNotifier.class,
+              ClassUtils.resolveClassName(
+                  "io.github.executorguard.internal.execution.SubmittedTask", null),
+              AfterUnlock.class,
+              CallerPolicy.class,
+              DeadlockDetector.class,
+              TaskStage.class,
               BatchHandler.class,
               CountDownLatch.class,
               WorkerSet.class,
@@ -93,7 +106,6 @@ final class RaceChecker {
               PoolLog.class,
               PoolLock.class,
               ReentrantLock.class,
-              CallbackExecutor.class,
               OutcomeRecorder.class,
               TaskFuture.class,
               TaskRunner.class,
@@ -104,7 +116,8 @@ final class RaceChecker {
   static {
     // A thread that is switched out while it initialises a class would stop all the others.
     CallerThread.isInTransaction();
-    ThreadContext.save().restore();
+    new ThreadContext().saveEmpty().restore();
+    EventLoops.isCurrentThread();
     PoolLog.info("Exploring " + SCHEDULES + " schedules of each race.");
   }
 
@@ -136,6 +149,10 @@ final class RaceChecker {
                 .ignore())
         .addGuarantee(
             forClasses(RaceChecker::isOneStep).methods(name -> !CALLS_OUT.contains(name)).ignore())
+        .addGuarantee(
+            forClasses(name -> name.endsWith(".StackReserve") || name.endsWith(".TaskKinds"))
+                .allMethods()
+                .ignore())
         .addGuarantee(
             forClasses(ReentrantLock.class.getName(), PoolLock.class.getName())
                 .methods("tryLock")

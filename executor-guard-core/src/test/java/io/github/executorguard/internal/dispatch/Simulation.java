@@ -68,6 +68,7 @@ public final class Simulation implements PoolRuntime {
   private long now;
   private long scripted;
   private long eventCount;
+  private long ticks;
 
   public Simulation(PoolProfile profile, Spread spread, long seed) {
     this.random = new Random(seed);
@@ -133,7 +134,7 @@ public final class Simulation implements PoolRuntime {
   private Task arrival(long at, double taskMillis) {
     Job job = new Job();
     job.nanos = (long) (spread.draw(random) * taskMillis * 1e6);
-    Task task = new Task(Task.Kind.CALLABLE, job, "job", at, timeout);
+    Task task = new Task(dispatcher, TaskKind.SUBMITTED, job, "job", at, timeout);
     events.add(
         new Event(
             at,
@@ -196,14 +197,35 @@ public final class Simulation implements PoolRuntime {
     workers.add(worker);
   }
 
-  @Override
-  public boolean schedule(Runnable action, long delayNanos) {
-    return events.add(new Event(now + Math.max(0, delayNanos), eventCount++, action));
+  private void schedule(Runnable action, long delayNanos) {
+    events.add(new Event(now + delayNanos, eventCount++, action));
   }
 
   @Override
-  public void notifyLoss(Task lost, Runnable done) {
-    done.run();
+  public boolean wakeTimer() {
+    scheduleTick(0);
+    return true;
+  }
+
+  /** Like the real timer, it has one time to wake at. */
+  private void scheduleTick(long delayNanos) {
+    long own = ++ticks;
+    schedule(
+        () -> {
+          long next = own == ticks ? dispatcher.tick() : Dispatcher.NO_TIMER;
+          if (next >= 0 && next != Long.MAX_VALUE) {
+            scheduleTick(next);
+          }
+        },
+        delayNanos);
+  }
+
+  @Override
+  public void notifyLoss(Task lost) {}
+
+  @Override
+  public void runPauseCallback(Runnable callback) {
+    throw new AssertionError("A simulated pool is never paused");
   }
 
   @Override

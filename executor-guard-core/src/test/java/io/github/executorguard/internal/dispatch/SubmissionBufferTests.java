@@ -14,7 +14,7 @@ class SubmissionBufferTests {
   private final SubmissionBuffer buffer = new SubmissionBuffer();
 
   static Task task(long submittedAt, long timeout) {
-    return new Task(Task.Kind.RUNNABLE, "task", "task", submittedAt, timeout);
+    return new Task(null, TaskKind.SUBMITTED, "task", "task", submittedAt, timeout);
   }
 
   @Test

@@ -66,9 +66,12 @@ class TaskQueueTests {
   void evictionSparesWhatFreeWorkersAreAboutToTake() {
     List<Task> ordinary = List.of(add(0, 0), add(1, 0), add(2, 0));
     queue.add(task(3, 0), true);
-    queue.add(new Task(Task.Kind.FOREIGN_STAGE, "stage", "stage", 4, 0), false);
+    queue.add(new Task(null, TaskKind.MUST_RUN, "stage", "stage", 4, 0), false);
 
-    assertThat(Stream.of(0, 1, 2, 3, 9).map(queue::evictionCandidate).map(ordinary::indexOf))
+    assertThat(
+            Stream.of(0, 1, 2, 3, 9)
+                .map(spare -> queue.evictionCandidate(spare, false))
+                .map(ordinary::indexOf))
         .containsExactly(0, 0, 1, 2, 2);
   }
 }

@@ -19,7 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Some tasks that one sender gives one pool, in every way, and then waits for. */
 final class Burst {
-  /** A task that mostly does nothing, and sometimes throws, dawdles or leaves an interrupt. */
+  /** A task that mostly does nothing, and sometimes throws, is slow or leaves an interrupt. */
   private final class Job implements Runnable {
     final AtomicBoolean ran = new AtomicBoolean();
 
@@ -28,11 +28,11 @@ final class Burst {
       if (ran.getAndSet(true)) {
         target.wronglyRun.increment();
       }
-      if (Mischief.oneIn(50_000)) {
+      if (Fault.oneIn(50_000)) {
         LockSupport.parkNanos(MILLISECONDS.toNanos(40));
         Thread.currentThread().interrupt();
       }
-      Mischief.TASK.strike();
+      Fault.TASK.maybeThrow();
     }
   }
 
@@ -45,7 +45,7 @@ final class Burst {
     @Override
     protected void done() {
       if (isCancelled()) {
-        Mischief.FOREIGN_CANCEL.strike();
+        Fault.FOREIGN_CANCEL.maybeThrow();
       }
     }
   }
@@ -68,9 +68,9 @@ final class Burst {
       } catch (PoolRejectedException e) {
         target.rejected.increment();
       } catch (Throwable e) {
-        Mischief.rethrowIfReal(e);
+        Fault.rethrowIfReal(e);
       }
-      if (Mischief.oneIn(100) && !owned.isEmpty()) {
+      if (Fault.oneIn(100) && !owned.isEmpty()) {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         owned.get(random.nextInt(owned.size())).future().cancel(random.nextBoolean());
       }
@@ -104,7 +104,7 @@ final class Burst {
     try {
       job.run();
     } catch (RuntimeException e) {
-      throw new IllegalStateException("mischief", e);
+      throw new IllegalStateException("injected", e);
     }
   }
 
@@ -125,17 +125,21 @@ final class Burst {
   private void own(CompletableFuture<?> future, Job job) {
     futures.add(future);
     owned.add(new Owned(future, job));
-    if (Mischief.oneIn(20)) {
-      future.whenComplete((result, failure) -> Mischief.FUTURE_CALLBACK.strike());
+    if (Fault.oneIn(20)) {
+      future.whenComplete(
+          (result, failure) -> {
+            Fault.maybeStall(200_000, Duration.ofMillis(1500));
+            Fault.FUTURE_CALLBACK.maybeThrow();
+          });
     }
   }
 
   /** Waits for the futures, and books what they say. */
-  void collect(Duration patience) {
+  void collect(Duration maxWait) {
     long start = System.nanoTime();
     for (Future<?> future : futures) {
       // Polled, so that waiting adds no callback and builds no exception.
-      while (!future.isDone() && System.nanoTime() - start < NANOSECONDS.convert(patience)) {
+      while (!future.isDone() && System.nanoTime() - start < NANOSECONDS.convert(maxWait)) {
         LockSupport.parkNanos(MILLISECONDS.toNanos(1));
       }
       if (!future.isDone()) {

@@ -31,17 +31,17 @@ public final class Soak {
 
   final List<Target> targets = Stream.of(Rejection.values()).map(Target::new).toList();
   private final Queue<String> faults = new ConcurrentLinkedQueue<>();
-  private final Duration patience;
+  private final Duration maxWait;
 
   /** Creates a soak that waits this long for a future to complete or a thread to end. */
-  Soak(Duration patience) {
-    this.patience = patience;
+  Soak(Duration maxWait) {
+    this.maxWait = maxWait;
   }
 
   /** Runs the soak, of 100 million tasks unless a number is given, and exits with 1 on a fault. */
   public static void main(String[] arguments) throws InterruptedException {
     long tasks = arguments.length == 0 ? 100_000_000 : Long.parseLong(arguments[0]);
-    Surroundings.install();
+    FaultyLibraries.install();
     Soak soak = new Soak(Duration.ofSeconds(60));
     long start = System.nanoTime();
     System.out.printf("Heap limit: %d MB%n", Runtime.getRuntime().maxMemory() >> 20);
@@ -57,6 +57,7 @@ public final class Soak {
                         Duration.ofNanos(System.nanoTime() - start).toSeconds(),
                         heap / 1_048_576.0)));
     faults.addAll(soak.printTrouble());
+    faults.addAll(HeapShortage.run(20));
     faults.forEach(fault -> System.out.println("FAULT: " + fault));
     if (faults.isEmpty()) {
       System.out.println("Outcomes add up, no future is pending, no thread is left, heap is flat.");
@@ -71,7 +72,7 @@ public final class Soak {
     for (int round = 1; round <= rounds && faults.isEmpty(); round++) {
       send(tasks * round / rounds - tasks * (round - 1) / rounds);
       for (Target target : targets) {
-        if (!target.pool.awaitIdle(patience)) {
+        if (!target.pool.awaitIdle(maxWait)) {
           faults.add("Not idle: " + target.pool);
         }
         faults.addAll(target.audit());
@@ -88,7 +89,7 @@ public final class Soak {
     Set<Thread> started = new HashSet<>(Thread.getAllStackTraces().keySet());
     started.removeAll(before);
     for (Thread thread : started) {
-      thread.join(patience.toMillis());
+      thread.join(maxWait.toMillis());
       if (thread.isAlive()) {
         faults.add("Leaked thread: " + thread.getName());
       }
@@ -124,7 +125,7 @@ public final class Soak {
       }
       Burst burst = new Burst(anyTarget());
       burst.send((int) size);
-      burst.collect(patience);
+      burst.collect(maxWait);
     }
   }
 
@@ -154,7 +155,7 @@ public final class Soak {
         missing.add("The run was too short for a task to be " + outcome);
       }
     }
-    for (Mischief source : Mischief.values()) {
+    for (Fault source : Fault.values()) {
       System.out.printf("%,12d thrown by %s%n", source.thrown(), source);
       if (source.thrown() == 0) {
         missing.add("The run was too short for a throw by " + source);

@@ -31,7 +31,7 @@ final class Target {
   final LongAdder pending = new LongAdder();
   final LongAdder wronglyRun = new LongAdder();
   private final LongAdder lossesTold = new LongAdder();
-  private final MeterRegistry registry = Surroundings.registry();
+  private final MeterRegistry registry = FaultyLibraries.registry();
 
   Target(Rejection policy) {
     pool =
@@ -51,26 +51,27 @@ final class Target {
     pool.bindTo(registry);
     pool.setThreadFactory(
         body -> {
-          Mischief.THREAD_FACTORY.strike();
+          Fault.THREAD_FACTORY.maybeThrow();
           return pool.createThread(body);
         });
-    pool.addLossListener(lost -> Mischief.LOSS_LISTENER.strike());
+    pool.addLossListener(lost -> Fault.LOSS_LISTENER.maybeThrow());
+    pool.addLossListener(lost -> Fault.maybeStall(20_000, Duration.ofMillis(200)));
     pool.addLossListener(lost -> lossesTold.increment());
     batcher =
         pool.batching(
             16,
             items -> {
-              Mischief.BATCH_HANDLER.strike();
+              Fault.BATCH_HANDLER.maybeThrow();
               items.forEach(Runnable::run);
             });
   }
 
   private static Runnable decorate(Runnable task) {
-    Mischief.DECORATING.strike();
+    Fault.DECORATING.maybeThrow();
     return () -> {
-      Mischief.DECORATOR_BEFORE.strike();
+      Fault.DECORATOR_BEFORE.maybeThrow();
       task.run();
-      Mischief.DECORATOR_AFTER.strike();
+      Fault.DECORATOR_AFTER.maybeThrow();
     };
   }
 
@@ -78,23 +79,30 @@ final class Target {
   void disturb() {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     int core = random.nextInt(3);
-    boolean timed = !Mischief.oneIn(4);
+    boolean timed = !Fault.oneIn(4);
     pool.reconfigure(
         settings ->
             settings
                 .coreSize(core)
                 .maxSize(Math.max(1, core + random.nextInt(4)))
-                .queueCapacity(Mischief.oneIn(10) ? random.nextInt(1, 100) : 4_000)
+                .queueCapacity(Fault.oneIn(10) ? random.nextInt(1, 100) : 4_000)
                 .growth(random.nextBoolean() ? Growth.QUEUE_FIRST : Growth.THREADS_FIRST)
                 .keepAlive(Duration.ofMillis(random.nextInt(20)))
-                .timeout(timed ? Duration.ofMillis(random.nextInt(5, 100)) : null)
+                .timeout(timed ? anyTimeout() : null)
                 .interruptOnTimeout(random.nextBoolean())
-                .queueOrder(timed && Mischief.oneIn(3) ? QueueOrder.ADAPTIVE : QueueOrder.FIFO));
-    if (Mischief.oneIn(4)) {
-      pool.stop(Mischief.STOP_CALLBACK::strike);
+                .queueOrder(timed && Fault.oneIn(3) ? QueueOrder.ADAPTIVE : QueueOrder.FIFO));
+    if (Fault.oneIn(4)) {
+      pool.stop(Fault.STOP_CALLBACK::maybeThrow);
       LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
       pool.start();
     }
+  }
+
+  /** A long timeout shows in the heap if anything is kept until its deadline. */
+  private static Duration anyTimeout() {
+    return Fault.oneIn(10)
+        ? Duration.ofHours(1)
+        : Duration.ofMillis(ThreadLocalRandom.current().nextInt(5, 100));
   }
 
   /** Returns the promises that the pool, which is at rest, has broken. */
@@ -107,7 +115,12 @@ final class Target {
             new Figure("outcomes", outcomes, sent.sum()),
             new Figure("rejected", now.count(Outcome.REJECTED), rejected.sum()),
             new Figure("cancelled", now.count(Outcome.CANCELLED), cancelled.sum()),
-            new Figure("losses told", lossesTold.sum(), unstarted + now.count(Outcome.ABANDONED)),
+            new Figure(
+                "losses told or skipped",
+                lossesTold.sum()
+                    + (long)
+                        registry.get("executor.guard.listener.skipped").functionCounter().count(),
+                unstarted + now.count(Outcome.ABANDONED)),
             new Figure(
                 "dropped counter", (long) registry.get("dropped").counter().count(), unstarted),
             new Figure("gauges", (long) now.active() + now.queued() + now.heldCallers(), 0),

@@ -14,8 +14,8 @@ class SoakTests {
   private final Soak soak = new Soak(Duration.ofSeconds(60));
 
   @BeforeAll
-  static void installSurroundings() {
-    Surroundings.install();
+  static void installFaultyLibraries() {
+    FaultyLibraries.install();
   }
 
   @Test

@@ -12,7 +12,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
-import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -59,7 +59,7 @@ public final class PoolConfiguration {
 
   @Bean
   static PoolInitializer executorGuardPoolInitializer(
-      ApplicationContext context, ExecutorGuardSettings settings, PoolHooks hooks) {
+      ConfigurableApplicationContext context, ExecutorGuardSettings settings, PoolHooks hooks) {
     return new PoolInitializer(context, settings, hooks);
   }
 

@@ -10,18 +10,19 @@ import java.util.List;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /**
  * Creates every pool together with the singletons. Listeners and meter registries are attached
  * afterwards, so that a pool never causes a registry to be created early.
  */
 final class PoolInitializer implements InitializingBean, SmartInitializingSingleton {
-  private final ApplicationContext context;
+  private final ConfigurableApplicationContext context;
   private final ExecutorGuardSettings settings;
   private final PoolHooks hooks;
 
-  PoolInitializer(ApplicationContext context, ExecutorGuardSettings settings, PoolHooks hooks) {
+  PoolInitializer(
+      ConfigurableApplicationContext context, ExecutorGuardSettings settings, PoolHooks hooks) {
     this.context = context;
     this.settings = settings;
     this.hooks = hooks;
@@ -47,6 +48,7 @@ final class PoolInitializer implements InitializingBean, SmartInitializingSingle
     pools.forEach(hooks::addListeners);
     if (!pools.isEmpty()) {
       registries().forEach(registry -> pools.forEach(pool -> pool.bindTo(registry)));
+      DelayedRegistryClose.install(context);
     }
   }
 

@@ -1,16 +1,8 @@
 package io.github.executorguard.internal.boot.pools;
 
-import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.internal.boot.scan.PoolLookup;
-import io.github.executorguard.internal.boot.settings.Spelling;
-import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.beans.factory.config.BeanDefinitionHolder;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.config.DependencyDescriptor;
-import org.springframework.beans.factory.support.AutowireCandidateResolver;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.PriorityOrdered;
@@ -32,7 +24,8 @@ final class PoolInjection implements BeanFactoryPostProcessor, PriorityOrdered {
 
   @Override
   public void postProcessBeanFactory(ConfigurableListableBeanFactory beanFactory) {
-    if (beanFactory instanceof DefaultListableBeanFactory beans) {
+    if (beanFactory instanceof DefaultListableBeanFactory beans
+        && !PoolLookup.names(beans).isEmpty()) {
       beans.setAutowireCandidateResolver(
           new PoolCandidateResolver(beans, beans.getAutowireCandidateResolver()));
       keepFromPlainAsync(beans);
@@ -48,87 +41,11 @@ final class PoolInjection implements BeanFactoryPostProcessor, PriorityOrdered {
     if (executors.length == 1
         && beans.containsBeanDefinition(executors[0])
         && beans.getMergedBeanDefinition(executors[0]) instanceof RootBeanDefinition only
-        && isHiddenPool(only)) {
+        && PoolCandidateResolver.isHiddenPool(only)) {
       RootBeanDefinition second = new RootBeanDefinition(SyncTaskExecutor.class);
       second.setRole(RootBeanDefinition.ROLE_INFRASTRUCTURE);
       second.setDefaultCandidate(false);
       beans.registerBeanDefinition(SECOND_EXECUTOR, second);
-    }
-  }
-
-  private static boolean isHiddenPool(RootBeanDefinition definition) {
-    return !definition.isDefaultCandidate() && definition.getTargetType() == GuardedExecutor.class;
-  }
-
-  /**
-   * Makes a pool an ordinary candidate where it is asked for by name or by its own type. Otherwise
-   * a parameter {@code Executor usageExecutor} would receive Boot's executor.
-   */
-  private record PoolCandidateResolver(
-      ListableBeanFactory beans, AutowireCandidateResolver delegate)
-      implements AutowireCandidateResolver {
-    @Override
-    public boolean isAutowireCandidate(BeanDefinitionHolder bean, DependencyDescriptor wanted) {
-      if (bean.getBeanDefinition() instanceof RootBeanDefinition definition
-          && isHiddenPool(definition)
-          && (bean.getBeanName().equals(beanNameOf(wanted))
-              || wanted.getDependencyType() == GuardedExecutor.class)) {
-        RootBeanDefinition ordinary = definition.cloneBeanDefinition();
-        ordinary.setDefaultCandidate(true);
-        return delegate.isAutowireCandidate(
-            new BeanDefinitionHolder(ordinary, bean.getBeanName(), bean.getAliases()), wanted);
-      }
-      return delegate.isAutowireCandidate(bean, wanted);
-    }
-
-    /** No Java name can be "usage-executor", so {@code usageExecutor} stands for it. */
-    private @Nullable String beanNameOf(DependencyDescriptor wanted) {
-      String name = wanted.getDependencyName();
-      if (name == null
-          || !Executor.class.isAssignableFrom(wanted.getDependencyType())
-          || beans.containsBean(name)) {
-        return name;
-      }
-      return Spelling.match(name, PoolLookup.names(beans)).orElse(name);
-    }
-
-    @Override
-    public boolean isRequired(DependencyDescriptor wanted) {
-      return delegate.isRequired(wanted);
-    }
-
-    @Override
-    public boolean hasQualifier(DependencyDescriptor wanted) {
-      return delegate.hasQualifier(wanted);
-    }
-
-    @Override
-    public @Nullable String getSuggestedName(DependencyDescriptor wanted) {
-      String qualified = delegate.getSuggestedName(wanted);
-      return qualified != null ? qualified : beanNameOf(wanted);
-    }
-
-    @Override
-    public @Nullable Object getSuggestedValue(DependencyDescriptor wanted) {
-      return delegate.getSuggestedValue(wanted);
-    }
-
-    @Override
-    public @Nullable Object getLazyResolutionProxyIfNecessary(
-        DependencyDescriptor wanted, @Nullable String beanName) {
-      return delegate.getLazyResolutionProxyIfNecessary(wanted, beanName);
-    }
-
-    @Override
-    public @Nullable Class<?> getLazyResolutionProxyClass(
-        DependencyDescriptor wanted, @Nullable String beanName) {
-      return delegate.getLazyResolutionProxyClass(wanted, beanName);
-    }
-
-    /** A copy of the bean factory must bind the resolver to itself, which needs the original. */
-    @Override
-    public AutowireCandidateResolver cloneIfNecessary() {
-      return delegate.cloneIfNecessary();
     }
   }
 }

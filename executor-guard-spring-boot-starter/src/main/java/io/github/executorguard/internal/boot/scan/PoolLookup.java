@@ -5,6 +5,7 @@ import io.github.executorguard.internal.boot.startup.StartupException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -29,9 +30,12 @@ public final class PoolLookup {
 
   /** Returns the pool with a resolved name. */
   public static Optional<GuardedExecutor> find(BeanFactory beans, String name) {
-    return beans.containsBean(name) && beans.getBean(name) instanceof GuardedExecutor pool
-        ? Optional.of(pool)
-        : Optional.empty();
+    Object bean = beans.containsBean(name) ? beans.getBean(name) : null;
+    // An aspect may have proxied the pool. Its group knows the pool itself.
+    while (bean != null && AopProxyUtils.getSingletonTarget(bean) != null) {
+      bean = AopProxyUtils.getSingletonTarget(bean);
+    }
+    return bean instanceof GuardedExecutor pool ? Optional.of(pool) : Optional.empty();
   }
 
   /** Returns the pool with a resolved name, or else stops the start with this problem. */

@@ -1,11 +1,13 @@
 package io.github.executorguard.soak;
 
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 
 /** Each piece of an application's code that a pool calls, and how often it throws here. */
-enum Mischief {
+enum Fault {
   TASK(500),
   BATCH_HANDLER(200),
   FUTURE_CALLBACK(100),
@@ -24,13 +26,13 @@ enum Mischief {
 
   private static final class Broken extends RuntimeException {
     Broken() {
-      super("mischief", null, false, false);
+      super("injected", null, false, false);
     }
   }
 
   private static final class Fatal extends Error {
     Fatal() {
-      super("mischief", null, false, false);
+      super("injected", null, false, false);
     }
   }
 
@@ -50,7 +52,7 @@ enum Mischief {
   @SuppressWarnings("ImmutableEnumChecker") // a count for the report
   private final LongAdder thrown = new LongAdder();
 
-  Mischief(int oneIn) {
+  Fault(int oneIn) {
     this.oneIn = oneIn;
   }
 
@@ -58,23 +60,30 @@ enum Mischief {
     return ThreadLocalRandom.current().nextInt(times) == 0;
   }
 
+  /** Now and then holds this thread for a while. */
+  static void maybeStall(int oneIn, Duration time) {
+    if (oneIn(oneIn)) {
+      LockSupport.parkNanos(time.toNanos());
+    }
+  }
+
   /** Now and then throws an exception, an error, or something more awkward. */
-  void strike() {
+  void maybeThrow() {
     if (oneIn(oneIn)) {
       thrown.increment();
       switch (ThreadLocalRandom.current().nextInt(4)) {
         case 0 -> throw new Fatal();
         case 1 -> throw new Unprintable();
-        case 2 -> throw new CancellationException("mischief");
+        case 2 -> throw new CancellationException("injected");
         default -> throw new Broken();
       }
     }
   }
 
-  /** Lets through whatever {@link #strike} did not throw. */
+  /** Lets through whatever {@link #maybeThrow} did not throw. */
   static void rethrowIfReal(Throwable thrown) {
-    if (thrown.getClass().getNestHost() != Mischief.class
-        && !(thrown instanceof CancellationException && "mischief".equals(thrown.getMessage()))) {
+    if (thrown.getClass().getNestHost() != Fault.class
+        && !(thrown instanceof CancellationException && "injected".equals(thrown.getMessage()))) {
       throw new IllegalStateException("A pool threw what it should not", thrown);
     }
   }

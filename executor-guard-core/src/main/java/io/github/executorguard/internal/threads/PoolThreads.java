@@ -1,4 +1,4 @@
-package io.github.executorguard.internal.execution;
+package io.github.executorguard.internal.threads;
 
 import java.lang.reflect.Method;
 import java.security.PrivilegedAction;

@@ -17,8 +17,8 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
 /** The log, the context and the meters that an application gives its pools, all unreliable. */
-final class Surroundings {
-  private Surroundings() {}
+final class FaultyLibraries {
+  private FaultyLibraries() {}
 
   /** Replaces the log, which would run to gigabytes, and registers a context to be carried. */
   static void install() {
@@ -31,7 +31,7 @@ final class Surroundings {
 
           @Override
           protected void append(ILoggingEvent event) {
-            Mischief.LOG_APPENDER.strike();
+            Fault.LOG_APPENDER.maybeThrow();
           }
         };
     Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
@@ -42,10 +42,10 @@ final class Surroundings {
         .registerThreadLocalAccessor(
             "soak",
             () -> {
-              Mischief.CONTEXT_CAPTURE.strike();
+              Fault.CONTEXT_CAPTURE.maybeThrow();
               return "context";
             },
-            context -> Mischief.CONTEXT_RESTORE.strike(),
+            context -> Fault.CONTEXT_RESTORE.maybeThrow(),
             () -> {});
   }
 
@@ -57,7 +57,7 @@ final class Surroundings {
         return new NoopTimer(id) {
           @Override
           public void record(long amount, TimeUnit unit) {
-            Mischief.TIMER.strike();
+            Fault.TIMER.maybeThrow();
           }
         };
       }
@@ -69,7 +69,7 @@ final class Surroundings {
           public void increment(double amount) {
             super.increment(amount);
             if (amount > 0) {
-              Mischief.COUNTER.strike();
+              Fault.COUNTER.maybeThrow();
             }
           }
         };

@@ -1,0 +1,129 @@
+package io.github.executorguard.internal.execution;
+
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolProfile.Rejection;
+import io.github.executorguard.internal.context.CallerThread;
+import io.github.executorguard.internal.context.EventLoops;
+import io.github.executorguard.internal.dispatch.Dispatcher;
+import io.github.executorguard.internal.dispatch.HeldCallers;
+import io.github.executorguard.internal.dispatch.HeldCallers.Hold;
+import io.github.executorguard.internal.dispatch.Task;
+import io.github.executorguard.internal.dispatch.TaskKind;
+import io.github.executorguard.internal.dispatch.Worker;
+import io.github.executorguard.internal.stats.OutcomeReason;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What a full pool does with its caller's thread under {@code block} and {@code caller-runs}. */
+public final class CallerPolicy {
+  /**
+   * A task may need a row or a connection that its caller's transaction holds. Then the caller must
+   * be let go, and before the task gives up: HikariCP waits 30 s for a connection.
+   */
+  private static final long MAX_HOLD_IN_TRANSACTION = TimeUnit.SECONDS.toNanos(10);
+
+  private final Dispatcher dispatcher;
+  private final TaskRunner runner;
+  private final HeldCallers callers;
+  private final ThreadFactory threads;
+
+  public CallerPolicy(TaskRunner runner, HeldCallers callers, ThreadFactory threads) {
+    this.dispatcher = runner.dispatcher;
+    this.runner = runner;
+    this.callers = callers;
+    this.threads = threads;
+  }
+
+  /** Counts this thread as held. If it may not be held, refuses the task and returns null. */
+  @Nullable Hold holdOrRefuse(Task task) {
+    boolean eventLoop = EventLoops.isCurrentThread();
+    Hold hold = eventLoop ? null : callers.tryHold(task.submittedAt());
+    if (hold == null) {
+      dispatcher.refuse(
+          task,
+          eventLoop ? OutcomeReason.REJECTED_EVENT_LOOP : OutcomeReason.REJECTED_CALLER_LIMIT);
+    }
+    return hold;
+  }
+
+  void release(@Nullable Hold hold) {
+    if (hold != null) {
+      callers.release(hold, dispatcher.now());
+    }
+  }
+
+  /** Waits for room, runs the task or refuses it. */
+  void apply(SubmittedTask task) {
+    boolean alreadyHeld = task.kind() == TaskKind.AWAITED;
+    Hold hold = alreadyHeld ? null : holdOrRefuse(task);
+    if (hold == null && !alreadyHeld) {
+      return;
+    }
+    PoolProfile profile = dispatcher.profile();
+    if (profile.rejection() == Rejection.CALLER_RUNS && CallerThread.isInTransaction()) {
+      runOutsideTransaction(task, hold);
+      return;
+    }
+    try {
+      if (profile.rejection() == Rejection.CALLER_RUNS) {
+        StackReserve.require();
+        runner.runInCaller(task);
+      } else {
+        await(dispatcher.block(task), task, profile.blockTimeout().toNanos());
+        dispatcher.refuse(task, OutcomeReason.REJECTED_FULL);
+      }
+    } finally {
+      release(hold);
+    }
+  }
+
+  /**
+   * Runs the task on a thread of its own while the caller waits, since it would join the caller's
+   * transaction. The hold lasts until the task ends, so the caller limit bounds these threads.
+   */
+  private void runOutsideTransaction(SubmittedTask task, @Nullable Hold hold) {
+    Worker worker = null;
+    boolean started = false;
+    try {
+      worker = new Worker(dispatcher, false);
+      CountDownLatch ended = new CountDownLatch(1);
+      Thread thread = newThread(worker, hold, ended);
+      if (dispatcher.startOutsidePool(worker, task)) {
+        thread.start();
+        started = true;
+        await(ended, task, MAX_HOLD_IN_TRANSACTION);
+      }
+    } catch (Throwable e) {
+      if (!started && worker != null && worker.task() != null) {
+        runner.finish(worker, task, OutcomeReason.FAILED, e);
+        dispatcher.leave(worker);
+      }
+      throw e;
+    } finally {
+      release(started ? null : hold);
+    }
+  }
+
+  private Thread newThread(Worker worker, @Nullable Hold hold, CountDownLatch ended) {
+    return threads.newThread(
+        () -> {
+          try {
+            runner.runWorker(worker);
+          } finally {
+            release(hold);
+            ended.countDown();
+          }
+        });
+  }
+
+  private void await(CountDownLatch latch, Task task, long maxNanos) {
+    try {
+      boolean unused =
+          latch.await(Math.min(maxNanos, task.timeLeft(dispatcher.now())), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
