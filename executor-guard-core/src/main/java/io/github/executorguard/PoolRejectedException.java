@@ -71,7 +71,7 @@ public final class PoolRejectedException extends TaskRejectedException {
       case CALLER_LIMIT -> "it holds as many callers as max-held-callers allows";
       case EVENT_LOOP -> "an event-loop thread must not be held";
       case EVICTED -> "a newer task took its place";
-      case DEADLOCK -> "every worker was waiting for a task of this same pool";
+      case DEADLOCK -> "its workers were waiting for tasks that could never start";
       case SHUTDOWN -> "the pool is closing";
       case SHED, EXPIRED, TIMEOUT -> "too little time was left to finish it";
       case FULL, NONE -> getCause() == null ? "there was no room" : "no thread could be started";

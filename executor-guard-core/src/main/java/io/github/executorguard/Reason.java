@@ -16,7 +16,7 @@ public enum Reason {
   EXPIRED,
   /** It had too little time left to finish. */
   SHED,
-  /** Every worker was waiting for a task of the same pool. */
+  /** Workers were waiting for each other's tasks, and none was left to run this one. */
   DEADLOCK,
   /** Its timeout passed while it was running. */
   TIMEOUT,

@@ -67,6 +67,7 @@ class HooksAndMetersTests {
                 pool.initiateShutdown();
                 assertThatThrownBy(() -> pool.execute(() -> {}))
                     .isInstanceOf(RejectedExecutionException.class);
+                assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
               }
               assertThat(context.getBean(Losses.class).pools)
                   .containsExactlyInAnyOrder("usageExecutor", "own");
