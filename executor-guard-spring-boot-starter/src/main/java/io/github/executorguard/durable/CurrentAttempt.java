@@ -1,19 +1,15 @@
 package io.github.executorguard.durable;
 
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** What a running {@link Durable} method may ask about the stored call that it is serving. */
 public final class CurrentAttempt {
   private static final ThreadLocal<@Nullable CurrentAttempt> CURRENT = new ThreadLocal<>();
 
-  private final DurableMethod method;
   private final String id;
   private final int number;
-  private boolean entered;
 
-  CurrentAttempt(DurableMethod method, String id, int number) {
-    this.method = method;
+  private CurrentAttempt(String id, int number) {
     this.id = id;
     this.number = number;
   }
@@ -42,27 +38,22 @@ public final class CurrentAttempt {
     if (attempt == null) {
       throw new IllegalStateException(
           "This thread is not running a stored call. A @Durable method is stored only when it is"
-              + " called through its bean, not through 'this'.");
+              + " called through its bean, not through 'this'. In a test, use CurrentAttempt.runAs.");
     }
     return attempt;
   }
 
-  /** Whether this call is the attempt's own. Any later call that it makes is new work. */
-  static boolean enters(DurableMethod method) {
-    CurrentAttempt attempt = CURRENT.get();
-    if (attempt == null || attempt.entered || !attempt.method.equals(method)) {
-      return false;
-    }
-    attempt.entered = true;
-    return true;
-  }
-
-  void during(Callable<?> body) throws Exception {
-    CURRENT.set(this);
+  /**
+   * Runs code with this {@link #id()} and {@link #number()}, so that a unit test can call a durable
+   * method on a plain object. It stores nothing and begins no transaction.
+   */
+  public static void runAs(String id, int number, Runnable code) {
+    CurrentAttempt outer = CURRENT.get();
+    CURRENT.set(new CurrentAttempt(id, number));
     try {
-      body.call();
+      code.run();
     } finally {
-      CURRENT.remove();
+      CURRENT.set(outer);
     }
   }
 }

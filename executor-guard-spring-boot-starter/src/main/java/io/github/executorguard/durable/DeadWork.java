@@ -1,11 +1,17 @@
 package io.github.executorguard.durable;
 
+import static java.util.Objects.requireNonNull;
+
+import io.github.executorguard.internal.boot.durable.wiring.DurablePools;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Lists and retries the stored calls that have used up their attempts. A thread-safe bean. */
+/**
+ * Lists, retries and discards the stored calls that have used up their attempts. A thread-safe
+ * bean.
+ */
 public final class DeadWork {
   /** The most items that one listing returns. */
   public static final int MAX_LIMIT = 1000;
@@ -69,7 +75,7 @@ public final class DeadWork {
    * @throws IllegalArgumentException if the pool is not one of {@link #pools()}
    */
   public boolean retry(String pool, String id) {
-    return pools.named(pool).retryDead(table -> table.retryDead(id)) > 0;
+    return pools.named(pool).retryDead(requireNonNull(id, "id")) > 0;
   }
 
   /**
@@ -78,6 +84,16 @@ public final class DeadWork {
    * @throws IllegalArgumentException if the pool is not one of {@link #pools()}
    */
   public int retryAll(String pool) {
-    return pools.named(pool).retryDead(WorkTable::retryAllDead);
+    return pools.named(pool).retryDead(null);
+  }
+
+  /**
+   * Deletes a dead call for good.
+   *
+   * @return false if the pool has no dead call with this id
+   * @throws IllegalArgumentException if the pool is not one of {@link #pools()}
+   */
+  public boolean discard(String pool, String id) {
+    return pools.named(pool).discardDead(id);
   }
 }

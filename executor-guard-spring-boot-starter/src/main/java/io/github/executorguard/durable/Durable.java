@@ -13,6 +13,8 @@ import java.lang.annotation.Target;
  * <p>The call is written in the caller's transaction, if there is one. The method runs in a
  * transaction of its own that also removes the stored call, so its writes to the same database
  * happen once. Anything else that it does happens at least once: see {@link CurrentAttempt#id()}.
+ * With {@code @Transactional(propagation = NOT_SUPPORTED)} it holds no transaction or connection,
+ * and all of it happens at least once.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -26,4 +28,19 @@ public @interface Durable {
    * lets the method be renamed or moved while calls are waiting.
    */
   String name();
+
+  /** How often a call is tried, if not {@code durable.max-attempts}. May contain placeholders. */
+  String maxAttempts() default "";
+
+  /**
+   * The first back-off, such as {@code "30s"}, if not {@code durable.retry-delay}. May contain
+   * placeholders.
+   */
+  String retryDelay() default "";
+
+  /**
+   * How long after the call its first attempt is due, such as {@code "10m"}. May contain
+   * placeholders.
+   */
+  String delay() default "";
 }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -15,23 +16,28 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.util.FileSystemUtils;
 
 /**
  * A new database for each test, and the application instances on it. It is a file of H2's, or a
- * schema in the PostgreSQL database whose URL is in the variable {@code POSTGRESQL_URL}.
+ * schema on the server whose URL is in the variable {@code DURABLE_TEST_URL}.
  */
 final class Cluster implements BeforeEachCallback, AfterEachCallback {
   /** Stops H2 from reusing a query's result, which can lag another connection's commit. */
-  private static final String FRESH = "random() >= 0";
+  private static final String FRESH =
+      System.getenv("DURABLE_TEST_URL") == null ? "random() >= 0" : "true";
 
   static final String TABLE = "durable_billing";
-  private static final String POSTGRESQL_URL = System.getenv("POSTGRESQL_URL");
+  private static final String SERVER = System.getenv("DURABLE_TEST_URL");
+
+  /** As in a JDBC URL, and in the name of the schema's file. */
+  static final String PRODUCT = SERVER == null ? "h2" : SERVER.split(":", -1)[1];
 
   private final List<Instance> instances = new CopyOnWriteArrayList<>();
   private final List<CountDownLatch> gates = new CopyOnWriteArrayList<>();
-  private final String schema = "test_" + UUID.randomUUID().toString().replace("-", "");
+  private final List<String> schemas = new ArrayList<>();
   private Path folder;
   private SingleConnectionDataSource connection;
 
@@ -41,7 +47,20 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
   JdbcTemplate jdbc;
 
   static boolean isPostgresql() {
-    return POSTGRESQL_URL != null;
+    return PRODUCT.equals("postgresql");
+  }
+
+  static boolean isH2() {
+    return SERVER == null;
+  }
+
+  static boolean isInnoDb() {
+    return !isH2() && !isPostgresql();
+  }
+
+  /** The present time, as an expression that the table's times can be compared with. */
+  static String now() {
+    return isInnoDb() ? "utc_timestamp(6)" : "current_timestamp";
   }
 
   static ConditionFactory eventually() {
@@ -54,18 +73,9 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void beforeEach(ExtensionContext context) throws Exception {
     folder = Files.createTempDirectory("durable");
-    url =
-        isPostgresql()
-            ? POSTGRESQL_URL
-                + (POSTGRESQL_URL.contains("?") ? "&" : "?")
-                + "currentSchema="
-                + schema
-            : "jdbc:h2:file:" + folder.resolve("db");
+    url = newSchema();
     connection = new SingleConnectionDataSource(url, true);
     jdbc = new JdbcTemplate(connection);
-    if (isPostgresql()) {
-      jdbc.execute("create schema " + schema);
-    }
     // No unique key, so that work done twice shows.
     jdbc.execute("create table charges (account varchar(100))");
   }
@@ -74,11 +84,26 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
   public void afterEach(ExtensionContext context) throws Exception {
     gates.forEach(CountDownLatch::countDown);
     instances.forEach(Instance::close);
-    if (isPostgresql()) {
-      jdbc.execute("drop schema " + schema + " cascade");
+    if (!isH2()) {
+      schemas.forEach(
+          name -> jdbc.execute("drop schema " + name + (isPostgresql() ? " cascade" : "")));
     }
     connection.destroy();
     FileSystemUtils.deleteRecursively(folder);
+  }
+
+  /** Creates an empty schema, and returns its URL. */
+  String newSchema() {
+    String name = "test_" + UUID.randomUUID().toString().replace("-", "");
+    if (isH2()) {
+      return "jdbc:h2:file:" + folder.resolve(name);
+    }
+    new JdbcTemplate(new DriverManagerDataSource(SERVER))
+        .execute("create schema " + name + (isInnoDb() ? " character set utf8mb4" : ""));
+    schemas.add(name);
+    return isPostgresql()
+        ? SERVER + "&currentSchema=" + name
+        : SERVER.replace("/durable?", "/" + name + "?");
   }
 
   /** Prepares an instance. A setting's key is relative to {@code executor-guard}. */
@@ -128,7 +153,7 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
         "insert into "
             + TABLE
             + " (task_instance, task_name, task_data, execution_time, enqueued_at)"
-            + " values (?, ?, ?, current_timestamp, current_timestamp)",
+            + " values (?, ?, ?, %s, %s)".formatted(now(), now()),
         UUID.randomUUID().toString(),
         name,
         data);

@@ -303,10 +303,10 @@ class DeclarationTests {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"class proxy", "interface proxy", "lazy", "scoped"})
+  @ValueSource(strings = {"class proxy", "interface proxy", "scoped"})
   @SuppressWarnings("unchecked")
   void anInheritedGenericMethodIsStoredAsItsResolvedType(String kind) {
-    Instance app = kind.equals("lazy") ? lazy() : cluster.instance();
+    Instance app = cluster.instance();
     TestPropertyValues.of("spring.aop.proxy-target-class=" + !kind.equals("interface proxy"))
         .applyTo(app.context);
     app.start(kind.equals("scoped") ? Scoped.class : BehindAnInterface.class);
@@ -314,6 +314,16 @@ class DeclarationTests {
     app.context.getBean("ledger", Consumer.class).accept(List.of(new Charge("ada")));
 
     eventually().until(() -> cluster.charged().equals(List.of("ada1")));
+  }
+
+  @Test
+  @SuppressWarnings("unchecked")
+  void aLazyBeanThatNoRestartWouldPollForRefusesItsCalls() {
+    Consumer<List<Charge>> ledger =
+        lazy().start(BehindAnInterface.class).context.getBean("ledger", Consumer.class);
+
+    assertThatThrownBy(() -> ledger.accept(List.of(new Charge("ada"))))
+        .hasMessageContainingAll("Nothing was stored", "lazy bean 'ledger'", "@Lazy(false)");
   }
 
   static class Listener extends ChargeLedger {
@@ -350,7 +360,9 @@ class DeclarationTests {
     cluster.start("pools.billing.durable-table=scheduled_tasks").close();
     cluster.jdbc.execute("alter table scheduled_tasks drop column enqueued_at");
     cluster.jdbc.execute("alter table scheduled_tasks drop column task_data");
-    cluster.jdbc.execute("alter table scheduled_tasks add column task_data bytea");
+    cluster.jdbc.execute(
+        "alter table scheduled_tasks add column task_data "
+            + (Cluster.isInnoDb() ? "blob" : "bytea"));
     Instance app = cluster.start();
     CountDownLatch ran = new CountDownLatch(1);
     Task<Void> task = Tasks.oneTime("charge").execute((instance, context) -> ran.countDown());

@@ -1,21 +1,33 @@
 package io.github.executorguard.durable;
 
+import static io.github.executorguard.durable.Cluster.TABLE;
 import static io.github.executorguard.durable.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 
 import io.github.executorguard.Outcome;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -266,5 +278,177 @@ class EnqueueTests {
   @Test
   void thereIsNoAttemptOutsideAStoredCall() {
     assertThatThrownBy(CurrentAttempt::id).hasMessageContaining("not running a stored call");
+  }
+
+  private static TransactionTemplate foreign(Instance app) {
+    return new TransactionTemplate(
+        new DataSourceTransactionManager(new DelegatingDataSource(app.connections)));
+  }
+
+  private static void afterCommit(Runnable callback) {
+    TransactionSynchronizationManager.registerSynchronization(
+        new TransactionSynchronization() {
+          @Override
+          public void afterCommit() {
+            callback.run();
+          }
+        });
+  }
+
+  @Test
+  void aUnitTestCanPlayAnAttempt() {
+    List<String> seen = new ArrayList<>();
+    CurrentAttempt.runAs(
+        "call-1", 3, () -> seen.add(CurrentAttempt.id() + CurrentAttempt.number()));
+
+    assertThat(seen).containsExactly("call-13");
+    assertThatThrownBy(CurrentAttempt::id).isInstanceOf(IllegalStateException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCallAfterTheCommitIsCommittedWhenItReturns(boolean autoCommit) {
+    Instance app = start(autoCommit);
+    app.context.stop();
+
+    app.transaction.executeWithoutResult(
+        status ->
+            afterCommit(
+                () -> {
+                  app.billing().charge("ada");
+                  assertThat(cluster.rows()).isOne();
+                }));
+
+    assertThat(cluster.rows()).isOne();
+  }
+
+  @Test
+  void aNewTransactionInAnAfterCommitCallbackIsJoined() {
+    Instance app = start(true);
+    TransactionTemplate inner = new TransactionTemplate(app.transaction.getTransactionManager());
+    inner.setPropagationBehavior(PROPAGATION_REQUIRES_NEW);
+
+    app.transaction.executeWithoutResult(
+        status ->
+            afterCommit(
+                () -> {
+                  inner.executeWithoutResult(
+                      fresh -> {
+                        app.billing().charge("rolled back");
+                        fresh.setRollbackOnly();
+                      });
+                  app.billing().charge("ada");
+                }));
+
+    assertCharged("ada");
+  }
+
+  @Test
+  void aTransactionThatOnlyEnclosesTheCallersIsNeitherJoinedNorCommitted() {
+    Instance app = start(true);
+
+    app.transaction.executeWithoutResult(
+        outer -> {
+          app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
+          foreign(app)
+              .executeWithoutResult(
+                  inner -> {
+                    assertThatThrownBy(() -> app.billing().charge("ada"))
+                        .hasMessageContaining("not on the DataSource");
+                    afterCommit(
+                        () ->
+                            assertThatThrownBy(() -> app.billing().charge("ada"))
+                                .hasMessageContaining("not on the DataSource"));
+                  });
+          outer.setRollbackOnly();
+        });
+    foreign(app).executeWithoutResult(outer -> app.chargeTogether("inner"));
+
+    assertCharged("inner");
+  }
+
+  @Test
+  void aManagerThatIsNotABeanIsJoinedToo() {
+    Instance app = start(false);
+    TransactionTemplate own =
+        new TransactionTemplate(new DataSourceTransactionManager(app.dataSource));
+
+    own.executeWithoutResult(
+        status -> {
+          app.billing().charge("rolled back");
+          status.setRollbackOnly();
+        });
+    own.executeWithoutResult(status -> app.billing().charge("ada"));
+    own.executeWithoutResult(status -> afterCommit(() -> app.billing().charge("late")));
+
+    assertCharged("ada", "late");
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aCallThatIsLostAfterTheCommitIsCountedAndLogged(CapturedOutput output) {
+    Instance app = start(true);
+    cluster.jdbc.execute("alter table " + TABLE + " add constraint closed check (crashes < 0)");
+
+    app.transaction.executeWithoutResult(status -> chargeAfterCompletion(app, "ada"));
+
+    assertThat(app.meter("store.failures")).isOne();
+    assertThat(output).contains("A call of 'charge' in pool 'billing' is lost");
+  }
+
+  static class OnOrder {
+    @Autowired JdbcTemplate jdbc;
+
+    @Durable(value = "billing", name = "on-order")
+    @TransactionalEventListener
+    @Transactional
+    public void charge(String account) {
+      jdbc.update("insert into charges values (?)", account);
+    }
+  }
+
+  @Test
+  void anAfterCommitListenersCallIsStoredInThePublishingTransaction() {
+    Instance app = cluster.instance(NO_POLLS).start(OnOrder.class);
+    JdbcTemplate jdbc = app.bean(JdbcTemplate.class);
+
+    app.transaction.executeWithoutResult(
+        status -> {
+          app.context.publishEvent("rolled back");
+          assertThat(jdbc.queryForList("select 1 from " + TABLE)).hasSize(1);
+          status.setRollbackOnly();
+        });
+    app.transaction.executeWithoutResult(status -> app.context.publishEvent("ada"));
+    app.transaction.setReadOnly(true);
+    app.transaction.executeWithoutResult(status -> app.context.publishEvent("read-only"));
+
+    assertCharged("ada", "read-only");
+  }
+
+  @Test
+  void aCallIsRefusedWhereNobodyPolls() {
+    ThreadLocal<String> tenant = new InheritableThreadLocal<>();
+    String south = cluster.newSchema();
+    new Instance(south).start(Billing.class).close();
+    AbstractRoutingDataSource routing =
+        new AbstractRoutingDataSource() {
+          @Override
+          protected Object determineCurrentLookupKey() {
+            return tenant.get();
+          }
+        };
+    Instance app = cluster.instance(NO_POLLS);
+    routing.setTargetDataSources(Map.of("south", new DriverManagerDataSource(south)));
+    routing.setDefaultTargetDataSource(app.connections);
+    routing.afterPropertiesSet();
+    ((DelegatingDataSource) app.dataSource).setTargetDataSource(routing);
+    app.start(Billing.class);
+
+    tenant.set("south");
+    assertThatThrownBy(() -> app.billing().charge("south")).hasMessageContaining("that is polled");
+    tenant.remove();
+    app.billing().charge("north");
+
+    assertCharged("north");
   }
 }

@@ -62,6 +62,7 @@ final class Instance implements AutoCloseable {
         .applyTo(context);
     context.registerBean("dataSource", DataSource.class, () -> dataSource);
     context.registerBean("transactionManager", PlatformTransactionManager.class, () -> manager);
+    context.registerBean(MeterRegistry.class, () -> meters);
     context.registerBean(JdbcTemplate.class, () -> new JdbcTemplate(dataSource));
   }
 
@@ -76,7 +77,6 @@ final class Instance implements AutoCloseable {
     Stream.of(beans).forEach(context::register);
     context.register(ExecutorGuardAutoConfiguration.class, DurableAutoConfiguration.class);
     context.refresh();
-    bean(DurablePools.class).bindTo(meters);
     return this;
   }
 

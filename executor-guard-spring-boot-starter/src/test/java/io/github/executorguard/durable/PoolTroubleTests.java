@@ -7,8 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.executorguard.Outcome;
 import io.github.executorguard.Reason;
 import java.time.Duration;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +21,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.context.SmartLifecycle;
 
 /** What a pool does to its tasks must never cost a row, or run one twice. */
 class PoolTroubleTests {
@@ -173,7 +170,7 @@ class PoolTroubleTests {
     eventually().until(() -> app.pool().snapshot().count(Outcome.DROPPED) >= 2);
     app.pool().reconfigure(pool -> pool.timeout(Duration.ofHours(1)));
     // An attempt that stays queued this long has the new timeout.
-    String old = "last_heartbeat < current_timestamp - interval '1' second";
+    String old = "last_heartbeat < " + Cluster.now() + " - interval '1' second";
     eventually().until(() -> app.pool().getQueueSize() == 1 && cluster.rows(old) == 1);
     gate.countDown();
     assertRunsOnceAsAFirstAttempt(app);
@@ -210,13 +207,12 @@ class PoolTroubleTests {
     app.billing().then(account -> gate.await());
     app.chargeTogether(Billing.accounts(10));
     eventually().until(() -> app.billing().attempts().size() == 2);
-    var claiming = app.context.getBean("executorGuardDurableClaiming", SmartLifecycle.class);
-
     CompletableFuture<Void> closed =
         CompletableFuture.runAsync(app::close, r -> new Thread(r).start());
 
-    eventually().until(() -> !claiming.isRunning());
-    var closingAt = OffsetDateTime.now(ZoneOffset.UTC);
+    eventually().until(() -> app.context.isClosed());
+    Object closingAt =
+        cluster.jdbc.queryForObject("select max(last_heartbeat) from " + TABLE, Object.class);
     String beats = "select count(*) from " + TABLE + " where last_heartbeat > ?";
     eventually().until(() -> cluster.jdbc.queryForObject(beats, Integer.class, closingAt) == 2);
     gate.countDown();

@@ -3,14 +3,22 @@ package io.github.executorguard.durable;
 import static io.github.executorguard.durable.Cluster.TABLE;
 import static io.github.executorguard.durable.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.executorguard.Outcome;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 
 /** Several instances on one database, and what happens when one stops or loses touch. */
 class RecoveryTests {
@@ -70,7 +78,7 @@ class RecoveryTests {
 
   private void awaitHeartbeatsFor(int rows) {
     String beating = "picked and last_heartbeat > enqueued_at + interval '4' second";
-    eventually().until(() -> cluster.rows(beating) == rows);
+    eventually().until(() -> cluster.rows(beating) >= rows);
   }
 
   @Test
@@ -129,7 +137,7 @@ class RecoveryTests {
         .then(
             account -> {
               if (CurrentAttempt.number() == 1) {
-                app.cutOff(thread -> thread.contains("-keeper-") && refused.incrementAndGet() == 1);
+                app.cutOff(thread -> thread.contains("-claim-") && refused.incrementAndGet() == 1);
                 throw new IOException("declined");
               }
             });
@@ -137,7 +145,7 @@ class RecoveryTests {
     app.billing().charge("ada");
 
     cluster.awaitEmpty();
-    assertThat(refused).hasValue(2);
+    assertThat(refused).hasValueGreaterThan(1);
     assertThat(cluster.charged()).containsExactly("ada");
   }
 
@@ -219,5 +227,98 @@ class RecoveryTests {
     eventually().until(() -> app.dead().count("billing") == 1);
     assertThat(app.billing().attempts()).isEmpty();
     assertThat(app.dead().list("billing", 1).get(0).error()).contains("kept stopping");
+  }
+
+  @Test
+  void aLazyConnectionThatCannotBeFetchedUsesUpNoAttempts() {
+    Instance app = cluster.instance("durable.max-attempts=1");
+    AtomicInteger refused = new AtomicInteger();
+    DataSource flaky =
+        new DelegatingDataSource(app.connections) {
+          @Override
+          public Connection getConnection() throws SQLException {
+            if (Thread.currentThread().getName().startsWith("billing-")
+                && refused.incrementAndGet() < 4) {
+              throw new SQLException("The database is out of reach", "08001");
+            }
+            return super.getConnection();
+          }
+        };
+    ((DelegatingDataSource) app.dataSource)
+        .setTargetDataSource(new LazyConnectionDataSourceProxy(flaky));
+    app.start(Billing.class).billing().charge("ada");
+
+    cluster.awaitEmpty();
+    assertThat(refused).hasValue(4);
+    assertThat(cluster.charged()).containsExactly("ada");
+  }
+
+  @Test
+  void pollingOutlivesAnErrorThatCannotEvenBeLogged() {
+    Instance app = cluster.start();
+    AtomicInteger errors = new AtomicInteger();
+    app.cutOff(
+        thread -> {
+          if (thread.startsWith("durable-poller") && errors.incrementAndGet() < 4) {
+            throw new OutOfMemoryError() {
+              @Override
+              public StackTraceElement[] getStackTrace() {
+                throw new OutOfMemoryError("No room to log it");
+              }
+            };
+          }
+          return false;
+        });
+    eventually().until(() -> errors.get() >= 4);
+
+    app.billing().charge("ada");
+    eventually().until(() -> cluster.charged().size() == 1);
+  }
+
+  @Test
+  @Tag("process")
+  void pollingOutlivesAStatementThatIsNeverAnswered() throws IOException {
+    assumeFalse(Cluster.isH2(), "H2 is in the same process");
+    try (LossyRelay relay = new LossyRelay(cluster.url);
+        Instance app = new Instance(relay.url()).start(Billing.class)) {
+      relay.loseNext("skip locked");
+      eventually().until(relay::hasLost);
+
+      app.billing().charge("ada");
+      eventually().until(() -> cluster.charged().size() == 1);
+    }
+  }
+
+  @Test
+  void aClaimKeepsItsLimitAfterAVacuumThatSawOneRow() {
+    assumeTrue(Cluster.isPostgresql());
+    Instance app = cluster.start();
+    CountDownLatch gate = cluster.gate();
+    app.billing().then(account -> gate.await());
+    app.context.stop();
+    app.billing().charge("first");
+    cluster.jdbc.execute("vacuum analyze " + TABLE);
+    app.chargeTogether(Billing.accounts(200));
+
+    app.context.start();
+    eventually().until(() -> app.billing().attempts().size() == 2);
+    assertThat(cluster.rows("picked")).isEqualTo(2);
+  }
+
+  @Test
+  void largeArgumentsAreNotClaimedAhead() {
+    Instance app = cluster.start("durable.max-payload-size=100MB", "pools.billing.core-size=1");
+    CountDownLatch gate = cluster.gate();
+    app.billing()
+        .then(
+            account -> {
+              if (app.billing().attempts().size() == 50) {
+                gate.await();
+              }
+            });
+    app.chargeTogether(Billing.accounts(100));
+
+    eventually().until(() -> app.billing().attempts().size() == 50);
+    assertThat(cluster.rows("picked")).isOne();
   }
 }

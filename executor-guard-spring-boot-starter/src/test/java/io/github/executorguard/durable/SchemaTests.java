@@ -5,12 +5,16 @@ import static io.github.executorguard.durable.Cluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.executorguard.internal.boot.durable.database.TableNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -80,7 +84,7 @@ class SchemaTests {
   void byDefaultTheTableIsCreatedInAnEmbeddedDatabaseOnly() {
     Instance app = cluster.instance("durable.initialize-schema=embedded");
 
-    if (Cluster.isPostgresql()) {
+    if (!Cluster.isH2()) {
       assertThatThrownBy(() -> app.start(Billing.class)).hasMessageContaining("is missing");
     } else {
       app.start(Billing.class);
@@ -105,8 +109,7 @@ class SchemaTests {
   @Test
   void theTemplateIsAFlywayMigration(@TempDir Path migrations) throws IOException {
     Files.writeString(
-        migrations.resolve("V2__durable.sql"),
-        resource(Cluster.isPostgresql() ? "schema-postgresql.sql" : "schema-h2.sql"));
+        migrations.resolve("V2__durable.sql"), resource("schema-" + Cluster.PRODUCT + ".sql"));
     Instance app = cluster.instance("durable.initialize-schema=never");
     TestPropertyValues.of(
             "spring.flyway.locations=filesystem:" + migrations,
@@ -127,6 +130,7 @@ class SchemaTests {
 
   @Test
   void rowsOfTheFirstFormatAreServed() throws IOException {
+    assumeFalse(Cluster.isInnoDb(), "The first release did not run there");
     cluster.jdbc.execute(resource("format-1-rows.sql"));
 
     Instance app = cluster.start("durable.initialize-schema=never");
@@ -137,5 +141,63 @@ class SchemaTests {
     assertThat(app.dead().list("billing", 10))
         .containsExactly(
             new DeadWork.Item("3", "charge", 10, enqueued, enqueued.plusSeconds(600), "declined"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'select, update, delete'", "'select, insert, delete'", "'select, insert, update'"})
+  void aMissingPrivilegeStopsTheStart(String privileges) {
+    assumeFalse(Cluster.isH2(), "Its users are not in the URL");
+    cluster.start().close();
+    String user = "u" + UUID.randomUUID().toString().substring(0, 8);
+    String account = Cluster.isInnoDb() ? user + "@'127.0.0.1'" : user;
+    cluster.jdbc.execute(
+        "create user "
+            + account
+            + (Cluster.isInnoDb() ? " identified by" : " password")
+            + " 'test'");
+    cluster.jdbc.execute("grant %s on %s to %s".formatted(privileges, TABLE, account));
+    if (Cluster.isPostgresql()) {
+      String schema = cluster.jdbc.queryForObject("select current_schema", String.class);
+      cluster.jdbc.execute("grant usage on schema " + schema + " to " + user);
+    }
+    String url =
+        cluster.url.replaceAll("user=durable&password=\\w+", "user=" + user + "&password=test");
+
+    try (Instance app = new Instance(url)) {
+      assertThatThrownBy(() -> app.start(Billing.class))
+          .hasMessageContainingAll("cannot be used", "Grant SELECT, INSERT, UPDATE and DELETE");
+    }
+  }
+
+  @Test
+  void timesDoNotDependOnTheZoneOfTheDriverOrTheServer() {
+    assumeTrue(Cluster.isInnoDb());
+    String url = cluster.url + "&connectionTimeZone=America/New_York&preserveInstants=true";
+    try (Instance app = new Instance(url, "durable.max-attempts=1").start(Billing.class)) {
+      app.billing()
+          .then(
+              account -> {
+                throw new IOException("declined");
+              });
+      Instant before = Instant.now().minusMillis(1);
+      app.billing().charge("ada");
+
+      eventually().until(() -> app.dead().count("billing") == 1);
+      assertThat(app.dead().list("billing", 1).get(0).enqueuedAt())
+          .isBetween(before, Instant.now());
+      assertThat(cluster.rows("abs(timestampdiff(minute, enqueued_at, utc_timestamp())) < 2"))
+          .isOne();
+    }
+  }
+
+  @Test
+  void aConnectionThatWouldLoseTextOrClaimsStopsTheStart() {
+    assumeTrue(Cluster.isInnoDb());
+    boolean mySql = Cluster.PRODUCT.equals("mysql");
+    try (Instance app =
+        new Instance(cluster.url + (mySql ? "&characterEncoding=latin1" : "&useBulkStmts=true"))) {
+      assertThatThrownBy(() -> app.start(Billing.class))
+          .hasMessageContaining(mySql ? "utf8mb4" : "useBulkStmts");
+    }
   }
 }

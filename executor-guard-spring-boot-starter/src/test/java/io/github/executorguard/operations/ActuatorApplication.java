@@ -86,6 +86,10 @@ final class ActuatorApplication implements AutoCloseable {
             .POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"'))));
   }
 
+  Answer delete(String path) throws Exception {
+    return send(path, HttpRequest.newBuilder().DELETE());
+  }
+
   private Answer send(String path, HttpRequest.Builder request) throws Exception {
     String port = context.getEnvironment().getProperty("local.server.port");
     URI uri = URI.create("http://127.0.0.1:" + port + "/actuator/" + path);

@@ -84,8 +84,18 @@ class DeadWorkEndpointTests {
   }
 
   @Test
-  void listsDeadCallsAndRetriesOneOrAll() throws Exception {
+  void listsDeadCallsAndDiscardsOneAndRetriesOneOrAll() throws Exception {
     Invoices invoices = app.context.getBean(Invoices.class);
+    invoices.send("discarded");
+    await()
+        .atMost(PATIENCE)
+        .until(() -> app.get("executorguard/usage").at("/durable/dead").equals("1"));
+    assertThat(app.get("executorguard/usage").at("/durable/stored")).isEqualTo("1");
+    String unwanted = DEAD + "/" + app.get(DEAD).at("/items/0/id");
+    assertThat(app.delete(DEAD).status()).isEqualTo(404);
+    assertThat(app.delete(unwanted).at("/discarded")).isEqualTo("1");
+    assertThat(app.delete(unwanted).status()).isEqualTo(404);
+
     List.of("ann", "bo", "cy").forEach(invoices::send);
     await().atMost(PATIENCE).until(() -> app.get(DEAD).at("/count").equals("3"));
     Answer listing = app.get(DEAD + "?limit=2");

@@ -143,7 +143,8 @@ class StartupChecksTests {
               }
               pool.start();
               assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
-              PoolDescriptor answer = PoolDescriptor.of(pool, context.getBean(CheckRunner.class));
+              PoolDescriptor answer =
+                  PoolDescriptor.of(pool, context.getBean(CheckRunner.class), null);
               assertThat(answer.findings()).isEmpty();
               assertThat(answer.recommendation().summary())
                   .contains("With those sizes: [connections-exhaustible]");

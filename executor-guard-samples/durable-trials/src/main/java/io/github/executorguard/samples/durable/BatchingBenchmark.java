@@ -44,9 +44,9 @@ final class BatchingBenchmark {
     }
   }
 
-  private final Postgresql server;
+  private final DatabaseServer server;
 
-  BatchingBenchmark(Postgresql server) {
+  BatchingBenchmark(DatabaseServer server) {
     this.server = server;
   }
 

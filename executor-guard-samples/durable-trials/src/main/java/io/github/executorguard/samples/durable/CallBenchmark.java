@@ -11,10 +11,10 @@ final class CallBenchmark {
   private static final int CALLS = 2_000;
   private static final int SAMPLES = 500;
 
-  private final Postgresql server;
+  private final DatabaseServer server;
   private final List<Contender> contenders = Contender.all().subList(0, 3);
 
-  CallBenchmark(Postgresql server) {
+  CallBenchmark(DatabaseServer server) {
     this.server = server;
   }
 

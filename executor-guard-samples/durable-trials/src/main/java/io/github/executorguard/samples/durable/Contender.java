@@ -43,7 +43,7 @@ interface Contender {
   String table();
 
   /** Starts an instance that tells the listener the id of each charge that it begins. */
-  Instance start(Postgresql server, IntConsumer listener);
+  Instance start(DatabaseServer server, IntConsumer listener);
 
   /** Ours first, then db-scheduler as it comes, then its tunings. */
   static List<Contender> all() {

@@ -26,7 +26,7 @@ final class CrashTrial {
 
   private final Evidence evidence = new Evidence();
   private final List<Node> nodes = new ArrayList<>();
-  private final @Nullable Postgresql server;
+  private final @Nullable DatabaseServer server;
   private final String url;
   private final JdbcTemplate jdbc;
   private final int size;
@@ -34,7 +34,7 @@ final class CrashTrial {
   private final int rounds;
   private final Path log;
 
-  private CrashTrial(@Nullable Postgresql server, String url, int size, int orders, int rounds)
+  private CrashTrial(@Nullable DatabaseServer server, String url, int size, int orders, int rounds)
       throws IOException {
     this.server = server;
     this.url = url;
@@ -48,7 +48,7 @@ final class CrashTrial {
   /**
    * Three nodes. One round freezes a node, one crashes the database, and the others kill a node.
    */
-  static CrashTrial onCluster(Postgresql server, int orders, int rounds) throws IOException {
+  static CrashTrial onCluster(DatabaseServer server, int orders, int rounds) throws IOException {
     return new CrashTrial(server, server.url(), 3, orders, rounds);
   }
 

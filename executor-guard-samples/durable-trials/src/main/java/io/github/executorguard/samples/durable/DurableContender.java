@@ -38,7 +38,7 @@ final class DurableContender implements Contender {
   }
 
   @Override
-  public Instance start(Postgresql server, IntConsumer listener) {
+  public Instance start(DatabaseServer server, IntConsumer listener) {
     ConfigurableApplicationContext context =
         Applications.start(
             Billing.class, server.url(), CONNECTIONS, "pools.billingExecutor.core-size=" + THREADS);

@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 
 /** Instances of one contender in this JVM, each with its own connections, on new tables. */
 record Fleet(List<Contender.Instance> instances) implements AutoCloseable {
-  static Fleet start(Postgresql server, Contender contender, int size, IntConsumer listener) {
+  static Fleet start(DatabaseServer server, Contender contender, int size, IntConsumer listener) {
     server.jdbc().execute("drop table if exists charges, " + contender.table());
     server.jdbc().execute(Contender.CHARGES);
     return new Fleet(Stream.generate(() -> contender.start(server, listener)).limit(size).toList());

@@ -3,6 +3,7 @@ package io.github.executorguard.samples.durable;
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.github.kagkarlsson.scheduler.SchedulerBuilder;
 import com.github.kagkarlsson.scheduler.SchedulerName;
+import com.github.kagkarlsson.scheduler.jdbc.MySQL8JdbcCustomization;
 import com.github.kagkarlsson.scheduler.task.Task;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.zaxxer.hikari.HikariDataSource;
@@ -33,6 +34,16 @@ record SchedulerContender(String name, Consumer<SchedulerBuilder> tuning, boolea
       create index if not exists scheduled_tasks_due on scheduled_tasks (execution_time)
       """;
 
+  private static final String MARIADB_SCHEMA =
+      """
+      create table if not exists scheduled_tasks (
+        task_name varchar(100), task_instance varchar(100), task_data blob,
+        execution_time datetime(6) not null, picked boolean not null, picked_by varchar(50),
+        last_success datetime(6), last_failure datetime(6), consecutive_failures integer,
+        last_heartbeat datetime(6), version bigint not null,
+        primary key (task_name, task_instance), index (execution_time))
+      """;
+
   static Contender byDefault() {
     return new SchedulerContender("db-scheduler, default", builder -> {}, false);
   }
@@ -52,10 +63,10 @@ record SchedulerContender(String name, Consumer<SchedulerBuilder> tuning, boolea
   }
 
   @Override
-  public Instance start(Postgresql server, IntConsumer listener) {
+  public Instance start(DatabaseServer server, IntConsumer listener) {
     HikariDataSource connections = server.connections(CONNECTIONS);
     JdbcTemplate jdbc = new JdbcTemplate(connections);
-    jdbc.execute(SCHEMA);
+    jdbc.execute(server.isPostgresql() ? SCHEMA : MARIADB_SCHEMA);
     TransactionTemplate transaction =
         new TransactionTemplate(new DataSourceTransactionManager(connections));
     Task<Charge> task =
@@ -73,6 +84,10 @@ record SchedulerContender(String name, Consumer<SchedulerBuilder> tuning, boolea
         Scheduler.create(new TransactionAwareDataSourceProxy(connections), task)
             .schedulerName(new SchedulerName.Fixed("benchmark"))
             .threads(THREADS);
+    if (!server.isPostgresql()) {
+      // Its dialect for MariaDB has no lock-and-fetch, and the one for MySQL works there.
+      builder.jdbcCustomization(new MySQL8JdbcCustomization(true));
+    }
     tuning.accept(builder);
     Scheduler scheduler = builder.build();
     TransactionSynchronization wake =

@@ -12,26 +12,24 @@ final class ThroughputBenchmark {
   private static final long SETTLE_MILLIS = 1_000;
   private static final long MEASURE_MILLIS = 2_000;
 
-  private final Postgresql server;
+  private final DatabaseServer server;
 
-  ThroughputBenchmark(Postgresql server) {
+  ThroughputBenchmark(DatabaseServer server) {
     this.server = server;
   }
 
-  void compare() throws InterruptedException {
+  void compare(int instances) throws InterruptedException {
     List<Contender> contenders = Contender.all();
     for (Contender contender : contenders.subList(0, 3)) {
       warmUp(contender);
     }
-    for (int instances : new int[] {1, 3}) {
-      Results results = new Results("Charges a second, " + instances + " instance(s)");
-      for (int round = 0; round < ROUNDS; round++) {
-        for (Contender contender : contenders) {
-          results.add(contender.name(), measure(contender, instances, BACKLOG));
-        }
+    Results results = new Results("Charges a second, " + instances + " instance(s)");
+    for (int round = 0; round < ROUNDS; round++) {
+      for (Contender contender : contenders) {
+        results.add(contender.name(), measure(contender, instances, BACKLOG));
       }
-      results.print();
     }
+    results.print();
   }
 
   void underBacklog() throws InterruptedException {
@@ -42,15 +40,15 @@ final class ThroughputBenchmark {
       for (int backlog : new int[] {BACKLOG, 1_000_000}) {
         results.add(backlog + " rows", measure(durable, 1, backlog));
       }
-      results.add("1000000 rows that arrive at once, unanalysed", measureFlood(durable));
+      if (server.isPostgresql()) {
+        results.add("1000000 rows that arrive at once, unanalysed", measureFlood(durable));
+      }
     }
     results.print();
   }
 
   private void warmUp(Contender contender) throws InterruptedException {
-    for (int pass = 0; pass < 2; pass++) {
-      measure(contender, 1, BACKLOG);
-    }
+    measure(contender, 1, BACKLOG);
   }
 
   private double measure(Contender contender, int instances, int backlog)
@@ -60,8 +58,12 @@ final class ThroughputBenchmark {
     try (Fleet fleet = Fleet.start(server, contender, instances, id -> begun.increment())) {
       fleet.enqueue(0, () -> {});
       multiply(contender.table(), backlog);
-      server.jdbc().execute("vacuum analyze " + contender.table());
-      server.jdbc().execute("checkpoint");
+      if (server.isPostgresql()) {
+        server.jdbc().execute("vacuum analyze " + contender.table());
+        server.jdbc().execute("checkpoint");
+      } else {
+        server.jdbc().execute("analyze table " + contender.table());
+      }
       fleet.work();
       rate = rate(begun);
     }
@@ -116,18 +118,28 @@ final class ThroughputBenchmark {
   /** Copies the one stored row, with ids in the order that the contender itself would give. */
   private void multiply(String table, int rows) {
     boolean ours = !table.equals("scheduled_tasks");
-    String id = ours ? "lpad(to_hex(n), 36, '0')" : "gen_random_uuid()::text";
+    boolean postgresql = server.isPostgresql();
+    String ordered = postgresql ? "lpad(to_hex(n), 36, '0')" : "lpad(hex(n), 36, '0')";
+    String random = postgresql ? "gen_random_uuid()::text" : "md5(n)";
+    String age = postgresql ? "(%d - n) * interval '1 ms'" : "interval (%d - n) * 1000 microsecond";
+    String numbers =
+        postgresql ? "generate_series(2, %d) n" : "(select seq as n from seq_2_to_%d) numbers";
     String extra = ours ? ", enqueued_at" : "";
     server
         .jdbc()
         .execute(
             """
         insert into %1$s (task_instance, execution_time, task_name, task_data, picked, version%3$s)
-        select %2$s, execution_time - (%4$s - n) * interval '1 ms',
+        select %2$s, execution_time - %4$s,
                task_name, task_data, picked, version%3$s
-        from %1$s, generate_series(2, %4$s) n
+        from %1$s, %5$s
         """
-                .formatted(table, id, extra, rows));
+                .formatted(
+                    table,
+                    ours ? ordered : random,
+                    extra,
+                    age.formatted(rows),
+                    numbers.formatted(rows)));
   }
 
   private long count(String table) {

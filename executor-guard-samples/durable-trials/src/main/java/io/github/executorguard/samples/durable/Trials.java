@@ -4,7 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.springframework.util.FileSystemUtils;
 
-/** Runs the trials named on the command line. All but one need the with-postgresql script. */
+/** Runs the trials named on the command line. All but one need the with-database script. */
 public final class Trials {
   private Trials() {}
 
@@ -12,26 +12,27 @@ public final class Trials {
   public static void main(String[] names) throws Exception {
     for (String name : names.length == 0 ? new String[] {""} : names) {
       switch (name) {
-        case "crash" -> onPostgresql(server -> CrashTrial.onCluster(server, 10_000, 16).run());
-        case "crash-short" -> onPostgresql(server -> CrashTrial.onCluster(server, 1_500, 5).run());
+        case "crash" -> onServer(server -> CrashTrial.onCluster(server, 10_000, 16).run());
+        case "crash-short" -> onServer(server -> CrashTrial.onCluster(server, 1_500, 5).run());
         case "crash-h2" -> crashH2();
-        case "calls" -> onPostgresql(server -> new CallBenchmark(server).run());
-        case "throughput" -> onPostgresql(server -> new ThroughputBenchmark(server).compare());
-        case "backlog" -> onPostgresql(server -> new ThroughputBenchmark(server).underBacklog());
-        case "batching" -> onPostgresql(server -> new BatchingBenchmark(server).run());
+        case "calls" -> onServer(server -> new CallBenchmark(server).run());
+        case "throughput" -> onServer(server -> new ThroughputBenchmark(server).compare(1));
+        case "throughput-3" -> onServer(server -> new ThroughputBenchmark(server).compare(3));
+        case "backlog" -> onServer(server -> new ThroughputBenchmark(server).underBacklog());
+        case "batching" -> onServer(server -> new BatchingBenchmark(server).run());
         default ->
             throw new IllegalArgumentException(
-                "Name one or more of: crash crash-short crash-h2 calls throughput backlog batching");
+                "Name one or more of: crash crash-short crash-h2 calls throughput throughput-3 backlog batching");
       }
     }
   }
 
   private interface Trial {
-    void run(Postgresql server) throws Exception;
+    void run(DatabaseServer server) throws Exception;
   }
 
-  private static void onPostgresql(Trial trial) throws Exception {
-    trial.run(Postgresql.withEmptySchema());
+  private static void onServer(Trial trial) throws Exception {
+    trial.run(DatabaseServer.withEmptySchema());
   }
 
   private static void crashH2() throws Exception {

@@ -79,7 +79,7 @@ class JpaTests {
   private static ConfigurableApplicationContext start(Path folder) {
     String url =
         Objects.requireNonNullElse(
-            System.getenv("POSTGRESQL_URL"), "jdbc:h2:file:" + folder.resolve("db"));
+            System.getenv("DURABLE_TEST_URL"), "jdbc:h2:file:" + folder.resolve("db"));
     return Applications.start(
         Application.class,
         url,

@@ -19,6 +19,8 @@ final class DeadWorkOperations {
 
   record RetryResult(int retried) implements OperationResponseBody {}
 
+  record DiscardResult(int discarded) implements OperationResponseBody {}
+
   private final @Nullable DeadWork work;
 
   DeadWorkOperations(@Nullable DeadWork work) {
@@ -49,7 +51,21 @@ final class DeadWorkOperations {
         dead ->
             dead.retry(pool, id)
                 ? new WebEndpointResponse<>(new RetryResult(1))
-                : refuse(STATUS_NOT_FOUND, "Pool '%s' has no dead call '%s'.".formatted(pool, id)));
+                : noSuchCall(pool, id));
+  }
+
+  WebEndpointResponse<Object> discard(String pool, String section, String id) {
+    return withDeadWork(
+        pool,
+        section,
+        dead ->
+            dead.discard(pool, id)
+                ? new WebEndpointResponse<>(new DiscardResult(1))
+                : noSuchCall(pool, id));
+  }
+
+  private static WebEndpointResponse<Object> noSuchCall(String pool, String id) {
+    return refuse(STATUS_NOT_FOUND, "Pool '%s' has no dead call '%s'.".formatted(pool, id));
   }
 
   /** An actuator path has no fixed segments past the endpoint's id, so "dead" is checked here. */

@@ -3,6 +3,7 @@ package io.github.executorguard.internal.boot.actuator;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.durable.DeadWork;
 import io.github.executorguard.internal.boot.checks.CheckRunner;
+import io.github.executorguard.internal.boot.durable.wiring.DurablePools;
 import io.github.executorguard.internal.boot.refresh.PoolUpdater;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
@@ -22,15 +23,21 @@ public final class EndpointConfiguration {
     PoolDescriptor.class,
     EndpointRequests.ErrorBody.class,
     DeadWorkOperations.DeadCallList.class,
-    DeadWorkOperations.RetryResult.class
+    DeadWorkOperations.RetryResult.class,
+    DeadWorkOperations.DiscardResult.class
   })
   ExecutorGuardEndpoint executorGuardEndpoint(
       ApplicationContext context,
       CheckRunner checks,
       PoolUpdater updater,
-      ObjectProvider<DeadWork> deadWork) {
+      ObjectProvider<DeadWork> deadWork,
+      ObjectProvider<DurablePools> durable) {
     return new ExecutorGuardEndpoint(
-        PoolGroup.of(context), checks, updater, new DeadWorkOperations(deadWork.getIfAvailable()));
+        PoolGroup.of(context),
+        checks,
+        updater,
+        new DeadWorkOperations(deadWork.getIfAvailable()),
+        durable.getIfAvailable());
   }
 
   @Bean

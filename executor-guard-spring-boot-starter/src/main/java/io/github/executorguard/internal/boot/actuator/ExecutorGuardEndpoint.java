@@ -1,17 +1,20 @@
 package io.github.executorguard.internal.boot.actuator;
 
+import static java.util.Objects.requireNonNull;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.internal.boot.checks.CheckRunner;
+import io.github.executorguard.internal.boot.durable.wiring.DurablePools;
 import io.github.executorguard.internal.boot.refresh.PoolUpdater;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
@@ -33,19 +36,25 @@ final class ExecutorGuardEndpoint {
   private final CheckRunner checks;
   private final PoolUpdater updater;
   private final DeadWorkOperations deadWork;
+  private final @Nullable DurablePools durable;
 
   ExecutorGuardEndpoint(
-      PoolGroup group, CheckRunner checks, PoolUpdater updater, DeadWorkOperations deadWork) {
+      PoolGroup group,
+      CheckRunner checks,
+      PoolUpdater updater,
+      DeadWorkOperations deadWork,
+      @Nullable DurablePools durable) {
     this.group = group;
     this.checks = checks;
     this.updater = updater;
     this.deadWork = deadWork;
+    this.durable = durable;
   }
 
   @ReadOperation
   public PoolsDescriptor pools() {
     Map<String, PoolDescriptor> pools = new TreeMap<>();
-    byName().forEach((name, pool) -> pools.put(name, PoolDescriptor.of(pool, checks)));
+    byName().forEach((name, pool) -> pools.put(name, descriptorOf(pool)));
     return new PoolsDescriptor(pools);
   }
 
@@ -89,13 +98,29 @@ final class ExecutorGuardEndpoint {
         : deadWork.retry(path[0], path[1], path[2]);
   }
 
+  /** Takes the whole path, as {@link #write} does, so that no parameter can name another call. */
+  @DeleteOperation
+  public WebEndpointResponse<Object> discardDead(
+      @Selector(match = Selector.Match.ALL_REMAINING) String[] path) {
+    return path.length == 3
+        ? deadWork.discard(path[0], path[1], path[2])
+        : EndpointRequests.refuse(STATUS_NOT_FOUND, "DELETE takes {pool}/dead/{id}.");
+  }
+
   private WebEndpointResponse<Object> apply(GuardedExecutor pool, SettingsChange change) {
     updater.apply(Map.of(pool, change));
     return describe(pool);
   }
 
   private WebEndpointResponse<Object> describe(GuardedExecutor pool) {
-    return new WebEndpointResponse<>(PoolDescriptor.of(pool, checks));
+    return new WebEndpointResponse<>(descriptorOf(pool));
+  }
+
+  private PoolDescriptor descriptorOf(GuardedExecutor pool) {
+    String name = pool.profile().name();
+    boolean stores = durable != null && durable.names().contains(name);
+    return PoolDescriptor.of(
+        pool, checks, stores ? requireNonNull(durable).named(name).figures() : null);
   }
 
   private WebEndpointResponse<Object> withPool(

@@ -11,6 +11,7 @@ import io.github.executorguard.PoolReport;
 import io.github.executorguard.PoolSnapshot;
 import io.github.executorguard.Recommendation;
 import io.github.executorguard.internal.boot.checks.CheckRunner;
+import io.github.executorguard.internal.boot.durable.monitoring.BacklogFigures;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -21,6 +22,7 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * One pool, as the endpoint's JSON.
  *
  * @param settings those that a POST can change, in the form that it takes
+ * @param durable its stored calls, if it has {@code @Durable} methods
  * @param profile every setting in force, as a configuration file would have it
  */
 public record PoolDescriptor(
@@ -36,6 +38,7 @@ public record PoolDescriptor(
     PoolReport.Activity recent,
     PoolReport.Activity lastMinute,
     List<PoolReport.MethodUsage> methods,
+    @Nullable BacklogFigures durable,
     Map<String, String> profile)
     implements OperationResponseBody {
 
@@ -44,7 +47,8 @@ public record PoolDescriptor(
   public record Gauges(
       int threads, int active, int queued, int heldCallers, @Nullable Integer maxHeldCallers) {}
 
-  public static PoolDescriptor of(GuardedExecutor pool, CheckRunner checks) {
+  public static PoolDescriptor of(
+      GuardedExecutor pool, CheckRunner checks, @Nullable BacklogFigures durable) {
     PoolProfile profile = pool.profile();
     Map<String, String> written = profile.settings();
     PoolReport report = PoolReport.of(pool);
@@ -74,6 +78,7 @@ public record PoolDescriptor(
         report.recent(),
         report.lastMinute(),
         report.methods(),
+        durable,
         written);
   }
 

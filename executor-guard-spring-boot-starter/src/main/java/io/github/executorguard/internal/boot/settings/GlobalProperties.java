@@ -72,6 +72,7 @@ public record GlobalProperties(
    * @param maxPayloadSize Largest stored form of a durable task's argument.
    * @param pollInterval How often a table is searched for due tasks.
    * @param retryDelay First back-off after a durable task fails.
+   * @param run Whether this instance runs durable tasks. If not, it only stores them.
    */
   public record DurableProperties(
       @DefaultValue("embedded") InitializeSchema initializeSchema,
@@ -79,5 +80,6 @@ public record GlobalProperties(
       @DefaultValue("10") int maxAttempts,
       @DefaultValue("256KB") DataSize maxPayloadSize,
       @DefaultValue("1s") Duration pollInterval,
-      @DefaultValue("1s") Duration retryDelay) {}
+      @DefaultValue("1s") Duration retryDelay,
+      @DefaultValue("true") boolean run) {}
 }

@@ -100,6 +100,7 @@ class SettingsTests {
                     max-payload-size: 1mb
                     poll-interval: 4s
                     retry-delay: 5s
+                    run: false
                 """)
                 .settings())
         .isEqualTo(
@@ -115,7 +116,8 @@ class SettingsTests {
                         3,
                         DataSize.ofMegabytes(1),
                         ofSeconds(4),
-                        ofSeconds(5))),
+                        ofSeconds(5),
+                        false)),
                 Map.of(),
                 Map.of()));
   }

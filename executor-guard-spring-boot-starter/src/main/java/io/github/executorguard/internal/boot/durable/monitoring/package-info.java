@@ -1,0 +1,5 @@
+/** A durable pool's meters and diagnosis. */
+@NullMarked
+package io.github.executorguard.internal.boot.durable.monitoring;
+
+import org.jspecify.annotations.NullMarked;

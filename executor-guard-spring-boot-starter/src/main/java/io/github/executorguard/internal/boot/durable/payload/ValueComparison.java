@@ -1,0 +1,212 @@
+package io.github.executorguard.internal.boot.durable.payload;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
+
+/**
+ * Compares an argument with the copy that was read back from its JSON. It goes by classes and
+ * fields, since an application's {@code equals} may look at an id alone.
+ */
+final class ValueComparison {
+  private static final ClassValue<List<Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          List<Field> fields = new ArrayList<>();
+          ReflectionUtils.doWithFields(type, fields::add, field -> isStored(type, field));
+          return List.copyOf(fields);
+        }
+      };
+
+  private final Json json;
+  private @Nullable String change;
+
+  ValueComparison(Json json) {
+    this.json = json;
+  }
+
+  /** Leaves out what the application has said is not to be stored. */
+  private static boolean isStored(Class<?> type, Field field) {
+    String name = field.getName();
+    String suffix = StringUtils.capitalize(name);
+    JsonIgnoreProperties ignored = AnnotationUtils.findAnnotation(type, JsonIgnoreProperties.class);
+    return (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
+        && !field.isSynthetic()
+        && !isJdk(field.getDeclaringClass())
+        && (ignored == null || !List.of(ignored.value()).contains(name))
+        && !field.isAnnotationPresent(JsonIgnore.class)
+        && Stream.of(name, "get" + suffix, "is" + suffix)
+            .map(getter -> ReflectionUtils.findMethod(type, getter))
+            .filter(Objects::nonNull)
+            .noneMatch(getter -> AnnotationUtils.findAnnotation(getter, JsonIgnore.class) != null)
+        && field.trySetAccessible();
+  }
+
+  private static boolean isJdk(Class<?> type) {
+    return type.getName().startsWith("java.");
+  }
+
+  /** Names the types of the first value that differs, and never its content. Null if none does. */
+  @Nullable String findChange(@Nullable Object sent, @Nullable Object copy, Type declared) {
+    // A whole argument of type Object may not turn into plain data, as a value within one may.
+    ResolvableType type = ResolvableType.forType(declared == Object.class ? Void.class : declared);
+    return same(sent, copy, type) ? null : change;
+  }
+
+  private boolean same(@Nullable Object sent, @Nullable Object copy, ResolvableType declared) {
+    boolean same =
+        sent == null || copy == null
+            ? Objects.equals(sent, copy)
+            : sameContent(sent, copy, declared)
+                || (declared.resolve() == Object.class && sameJson(sent, copy));
+    if (same) {
+      change = null;
+    } else if (change == null) {
+      change = "a %s arrives as a different %s".formatted(typeOf(sent), typeOf(copy));
+    }
+    return same;
+  }
+
+  private static String typeOf(@Nullable Object value) {
+    return value == null ? "null" : value.getClass().getName();
+  }
+
+  private boolean sameContent(Object sent, Object copy, ResolvableType declared) {
+    Class<?> type = sent.getClass();
+    if (sent instanceof Map<?, ?> one && copy instanceof Map<?, ?> other) {
+      return sameElements(one, other, one.entrySet(), other.entrySet(), declared.asMap());
+    }
+    if (sent instanceof Collection<?> one && copy instanceof Collection<?> other) {
+      return sameElements(one, other, one, other, elementOf(declared.asCollection(), 0));
+    }
+    if (sent instanceof Map.Entry<?, ?> one && copy instanceof Map.Entry<?, ?> other) {
+      return same(one.getKey(), other.getKey(), elementOf(declared, 0))
+          && same(one.getValue(), other.getValue(), elementOf(declared, 1));
+    }
+    if (type != copy.getClass()) {
+      return false;
+    }
+    if (sent instanceof Optional<?> one && copy instanceof Optional<?> other) {
+      return same(one.orElse(null), other.orElse(null), elementOf(declared, 0));
+    }
+    if (sent instanceof Object[] one && copy instanceof Object[] other) {
+      return inOrder(Arrays.asList(one), Arrays.asList(other), declared.getComponentType());
+    }
+    if (type.isArray() || sent instanceof Enum<?> || isJdk(type)) {
+      // Some of the JDK's values, such as AtomicLong, have no equals.
+      return Objects.deepEquals(sent, copy) || (hasNoEquals(type) && sameJson(sent, copy));
+    }
+    return sameFields(sent, copy, declared);
+  }
+
+  private static boolean hasNoEquals(Class<?> type) {
+    return ClassUtils.getMethod(type, "equals", Object.class).getDeclaringClass() == Object.class;
+  }
+
+  private static ResolvableType elementOf(ResolvableType container, int index) {
+    return container.getGeneric(index).resolve() == null
+        ? ResolvableType.forClass(Object.class)
+        : container.getGeneric(index);
+  }
+
+  private boolean sameFields(Object sent, Object copy, ResolvableType declared) {
+    for (Field field : FIELDS.get(sent.getClass())) {
+      ResolvableType type =
+          field.getGenericType() instanceof Class<?> plain
+              ? ResolvableType.forClass(plain)
+              : ResolvableType.forField(
+                  field,
+                  declared.toClass() == sent.getClass()
+                      ? declared
+                      : ResolvableType.forInstance(sent));
+      if (!same(
+          ReflectionUtils.getField(field, sent), ReflectionUtils.getField(field, copy), type)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A container may arrive as another implementation, with the same elements and order. */
+  private boolean sameElements(
+      Object sent, Object copy, Collection<?> ones, Collection<?> others, ResolvableType element) {
+    boolean unordered =
+        (sent instanceof Set || sent instanceof Map)
+            && !(sent instanceof LinkedHashSet || sent instanceof LinkedHashMap)
+            && !(sent instanceof SortedSet || sent instanceof SortedMap);
+    return Objects.equals(comparatorOf(sent), comparatorOf(copy))
+        && (inOrder(ones, others, element) || (unordered && inAnyOrder(ones, others, element)))
+        && (sent.getClass() != copy.getClass() || sameFields(sent, copy, ResolvableType.NONE));
+  }
+
+  private static @Nullable Comparator<?> comparatorOf(Object container) {
+    return container instanceof SortedSet<?> set
+        ? set.comparator()
+        : container instanceof SortedMap<?, ?> map ? map.comparator() : null;
+  }
+
+  private boolean inOrder(Collection<?> ones, Collection<?> others, ResolvableType element) {
+    Iterator<?> other = others.iterator();
+    return ones.size() == others.size()
+        && ones.stream().allMatch(one -> same(one, other.next(), element));
+  }
+
+  /** Sorting by hash code pairs the elements up, unless their classes define none. */
+  @SuppressWarnings("JdkObsolete") // elements are removed as the list is walked
+  private boolean inAnyOrder(Collection<?> ones, Collection<?> others, ResolvableType element) {
+    Comparator<Object> byHash = Comparator.comparingInt(Objects::hashCode);
+    Collection<Object> unmatched = new LinkedList<>(others.stream().sorted(byHash).toList());
+    for (Object one : ones.stream().sorted(byHash).toList()) {
+      Iterator<Object> candidates = unmatched.iterator();
+      do {
+        if (!candidates.hasNext()) {
+          return false;
+        }
+      } while (!same(one, candidates.next(), element));
+      candidates.remove();
+    }
+    return unmatched.isEmpty();
+  }
+
+  private boolean sameJson(Object sent, Object copy) {
+    return Arrays.equals(toJson(sent), toJson(copy));
+  }
+
+  private byte[] toJson(Object value) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try {
+      json.write(value, value.getClass(), out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toByteArray();
+  }
+}

@@ -1,0 +1,40 @@
+package io.github.executorguard.internal.boot.durable.transaction;
+
+import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
+import static org.springframework.transaction.support.TransactionSynchronizationManager.hasResource;
+
+import io.github.executorguard.internal.boot.startup.StartupException;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Finds the transaction manager whose transactions JDBC code on the data source takes part in. */
+public final class TransactionManagers {
+  private TransactionManagers() {}
+
+  public static PlatformTransactionManager find(ListableBeanFactory beans, DataSource dataSource) {
+    ObjectProvider<PlatformTransactionManager> managers =
+        beans.getBeanProvider(PlatformTransactionManager.class);
+    List<PlatformTransactionManager> candidates =
+        Stream.concat(Stream.ofNullable(managers.getIfUnique()), managers.orderedStream()).toList();
+    if (candidates.isEmpty()) {
+      return new DataSourceTransactionManager(dataSource);
+    }
+    for (PlatformTransactionManager candidate : candidates) {
+      TransactionTemplate trial = new TransactionTemplate(candidate);
+      trial.setPropagationBehavior(PROPAGATION_REQUIRES_NEW);
+      if (Boolean.TRUE.equals(trial.execute(status -> hasResource(dataSource)))) {
+        return candidate;
+      }
+    }
+    throw new StartupException(
+        "None of the transaction managers shares its transactions with JDBC code on the DataSource"
+            + " that stores @Durable calls",
+        "@Durable needs a JDBC or JPA transaction manager for the application's DataSource: add one");
+  }
+}

@@ -1,0 +1,133 @@
+package io.github.executorguard.internal.boot.durable.wiring;
+
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolReport;
+import io.github.executorguard.durable.Durable;
+import io.github.executorguard.internal.boot.durable.database.CallTable;
+import io.github.executorguard.internal.boot.durable.execution.MethodRunner;
+import io.github.executorguard.internal.boot.durable.execution.PoolScheduler;
+import io.github.executorguard.internal.boot.durable.execution.PoolWork;
+import io.github.executorguard.internal.boot.durable.monitoring.BacklogDiagnosis;
+import io.github.executorguard.internal.boot.durable.monitoring.BacklogFigures;
+import io.github.executorguard.internal.boot.durable.transaction.CallerTransactions;
+import io.github.executorguard.internal.boot.settings.GlobalProperties.DurableProperties;
+import io.github.executorguard.internal.text.Text;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** A pool with durable methods. Calls can be stored whether or not it is running them. */
+public final class DurablePool {
+  private static final Log LOG = LogFactory.getLog(Durable.class);
+
+  /** A call that was stored elsewhere waits for up to one poll, however idle the pool is. */
+  private static final int POLLS_OF_PATIENCE = 2;
+
+  final PoolWork work;
+
+  /** One object, so that a transaction of many calls wakes the poller once. */
+  private final Runnable wakeUp = this::workIsDue;
+
+  private final CallerTransactions transactions;
+  private volatile @Nullable PoolScheduler scheduler;
+
+  DurablePool(PoolWork work, CallerTransactions transactions) {
+    this.work = work;
+    this.transactions = transactions;
+  }
+
+  public CallTable table() {
+    return work.table();
+  }
+
+  public BacklogFigures figures() {
+    return work.monitor().figures();
+  }
+
+  void store(MethodRunner method, @Nullable Object payload) {
+    String name = method.method().name();
+    try {
+      boolean propagates = work.pool().profile().propagateContext();
+      String data =
+          method.format().write(payload, propagates ? method.context().get().capture() : null);
+      transactions.store(
+          connection -> table().insert(connection, name, data, method.schedule().delay()),
+          wakeUp,
+          failure -> lost(name, failure));
+      work.monitor().stored();
+    } catch (RuntimeException e) {
+      if (transactions.hasEnded()) {
+        lost(name, e);
+      } else {
+        work.monitor().storeFailed();
+      }
+      throw e;
+    }
+  }
+
+  /** The caller's own work has committed, and the exception may reach nobody. */
+  private void lost(String method, RuntimeException failure) {
+    work.monitor().storeFailed();
+    LOG.error(
+        "A call of '%s' in pool '%s' is lost: it was made after its transaction ended, and could not be stored."
+            .formatted(method, work.name()),
+        failure);
+  }
+
+  /** Retries the dead call with this id, or with null all dead calls. */
+  public int retryDead(@Nullable String id) {
+    int retried = table().retryDead(id);
+    if (retried > 0) {
+      LOG.info("Pool '%s' will retry %d dead calls.".formatted(work.name(), retried));
+      workIsDue();
+    }
+    return retried;
+  }
+
+  public boolean discardDead(String id) {
+    boolean discarded = table().discardDead(id);
+    if (discarded) {
+      LOG.warn("Pool '%s' discarded dead call %s.".formatted(work.name(), Text.oneLine(id)));
+    }
+    return discarded;
+  }
+
+  private void workIsDue() {
+    PoolScheduler current = scheduler;
+    if (current != null) {
+      current.workIsDue();
+    }
+  }
+
+  public boolean isIdle() {
+    return scheduler == null || !work.settings().run() || !table().hasDue(work.methods().keySet());
+  }
+
+  public PoolReport correct(PoolReport own) {
+    GuardedExecutor pool = work.pool();
+    DurableProperties settings = work.settings();
+    Duration patience = settings.pollInterval().multipliedBy(POLLS_OF_PATIENCE);
+    return new BacklogDiagnosis(
+            own, pool.profile(), pool.getActiveCount(), figures(), settings.run(), patience)
+        .report();
+  }
+
+  /** The caller serialises starts and stops. */
+  void start(BooleanSupplier closing) {
+    if (scheduler == null) {
+      PoolScheduler started = new PoolScheduler(work, closing);
+      scheduler = started;
+      started.start();
+    }
+  }
+
+  void stop() {
+    PoolScheduler current = scheduler;
+    scheduler = null;
+    if (current != null) {
+      current.stop();
+    }
+  }
+}
