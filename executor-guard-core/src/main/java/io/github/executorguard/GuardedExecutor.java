@@ -181,7 +181,7 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
   }
 
   /**
-   * Waits until no task or future's callback is running or waiting.
+   * Waits until no task or future's callback is running or waiting, and no durable call is due.
    *
    * @return false if the time passed first, or the thread was interrupted
    */

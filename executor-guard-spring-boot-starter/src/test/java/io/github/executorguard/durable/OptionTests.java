@@ -4,14 +4,18 @@ import static io.github.executorguard.durable.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.executorguard.Diagnosis;
+import io.github.executorguard.PoolReport;
 import io.micrometer.tracing.Span;
 import io.micrometer.tracing.Tracer;
 import io.micrometer.tracing.brave.bridge.BraveCurrentTraceContext;
 import io.micrometer.tracing.brave.bridge.BravePropagator;
 import io.micrometer.tracing.brave.bridge.BraveTracer;
 import io.micrometer.tracing.propagation.Propagator;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -23,6 +27,7 @@ import org.springframework.boot.DefaultApplicationArguments;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.ReadinessState;
 import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.transaction.annotation.Propagation;
@@ -216,5 +221,41 @@ class OptionTests {
 
   private static brave.Tracing brave() {
     return brave.Tracing.newBuilder().build();
+  }
+
+  @Test
+  void awaitIdleWaitsForWhatIsDueAndNotForWhatIsDelayed() {
+    Instance app = cluster.instance("durable.poll-interval=500ms").start(Billing.class, Jobs.class);
+    app.bean(Jobs.class).later("later");
+    cluster.start("durable.run=false").chargeTogether(Billing.accounts(50));
+
+    assertThat(app.pool().awaitIdle(Duration.ofMinutes(1))).isTrue();
+    assertThat(cluster.charged()).hasSize(50);
+  }
+
+  @Test
+  void aDecoratorThatNeedsACallerDoesNotStopAttempts() {
+    Instance app = cluster.instance();
+    TaskDecorator decorator =
+        task -> {
+          throw new IllegalStateException("No request on this thread");
+        };
+    app.context.registerBean(TaskDecorator.class, () -> decorator);
+    app.start(Billing.class).billing().charge("ada");
+
+    eventually().until(() -> cluster.charged().size() == 1);
+  }
+
+  @Test
+  void aPoolWithABacklogIsNotHealthy() {
+    Instance app = cluster.start();
+    CountDownLatch gate = cluster.gate();
+    app.billing().then(account -> gate.await());
+    app.chargeTogether(Billing.accounts(30));
+
+    eventually()
+        .until(() -> PoolReport.of(app.pool()).diagnosis().state() != Diagnosis.State.HEALTHY);
+    assertThat(PoolReport.of(app.pool()).diagnosis().summary())
+        .contains("The table holds 30 calls");
   }
 }

@@ -82,6 +82,7 @@ class RecoveryTests {
   }
 
   @Test
+  @Tag("process")
   void slowAttemptsLeaveAConnectionForTheirHeartbeats() {
     Instance app =
         cluster
@@ -101,6 +102,7 @@ class RecoveryTests {
   }
 
   @Test
+  @Tag("process")
   void aSlowAttemptAboveReadCommittedKeepsItsRowAndCommits() throws Exception {
     Instance app = cluster.start("durable.heartbeat=500ms", "durable.max-attempts=1");
     CountDownLatch gate = cluster.gate();

@@ -190,7 +190,7 @@ final class PoolState {
     if (selector.evict(status.profile, freeWorkers(), task.submittedAt)) {
       queue.add(task, false);
       timeouts.watch(task);
-    } else if (task.kind != TaskKind.NON_BLOCKING && Bounds.holdsCallersWhenFull(status.profile)) {
+    } else if (task.kind.mayHoldCaller() && Bounds.holdsCallersWhenFull(status.profile)) {
       return false;
     } else {
       outcomes.refuseAsFull(task, null);

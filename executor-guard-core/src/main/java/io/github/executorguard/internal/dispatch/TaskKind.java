@@ -12,6 +12,8 @@ public enum TaskKind {
   AWAITED(false, true),
   /** Its caller is never held, and learns of a refusal by an exception. */
   NON_BLOCKING(false, true),
+  /** An attempt at a durable call. As a non-blocking task, but it has no caller. */
+  STORED_CALL(false, true),
   /** The application's own runnable. Only a dropping policy, which the user chose, discards it. */
   FIRE_AND_FORGET(true, false),
   /**
@@ -28,5 +30,9 @@ public enum TaskKind {
   TaskKind(boolean mayDropOnArrival, boolean expiresInQueue) {
     this.mayDropOnArrival = mayDropOnArrival;
     this.expiresInQueue = expiresInQueue;
+  }
+
+  boolean mayHoldCaller() {
+    return this != NON_BLOCKING && this != STORED_CALL;
   }
 }

@@ -30,6 +30,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts one pool together from its parts, and gives its {@link Dispatcher} real threads. */
 public final class PoolEngine implements PoolRuntime {
@@ -47,6 +48,7 @@ public final class PoolEngine implements PoolRuntime {
   private final TaskRunner runner;
   private final TaskSubmitter submitter;
   private volatile boolean threadStartsFail;
+  private volatile @Nullable StoredWork storedWork;
 
   static {
     // A class whose first use meets a full heap is unusable for good, so those that a loss needs
@@ -120,13 +122,25 @@ public final class PoolEngine implements PoolRuntime {
 
   public PoolReport report(PoolSnapshot snapshot) {
     List<SecondStats> lastMinute = dispatcher.lastMinute();
-    return ReportBuilder.build(
-        dispatcher.profile(),
-        snapshot,
-        dispatcher.status().isPaused(),
-        lastMinute,
-        learner.usual(),
-        timings.byName());
+    PoolReport own =
+        ReportBuilder.build(
+            dispatcher.profile(),
+            snapshot,
+            dispatcher.status().isPaused(),
+            lastMinute,
+            learner.usual(),
+            timings.byName());
+    StoredWork stored = storedWork;
+    return stored == null ? own : stored.correct(own);
+  }
+
+  public void setStoredWork(StoredWork storedWork) {
+    this.storedWork = storedWork;
+  }
+
+  public boolean hasDueStoredWork() {
+    StoredWork stored = storedWork;
+    return stored != null && stored.hasDueWork();
   }
 
   /** Returns whether no task, callback or listener is running or waiting, and no caller is held. */

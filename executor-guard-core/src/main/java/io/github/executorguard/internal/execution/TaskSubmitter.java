@@ -78,6 +78,11 @@ public final class TaskSubmitter {
         newTask(TaskKind.NON_BLOCKING, requireNonNull(body, "task"), true, name, null));
   }
 
+  /** As {@link #callAsync}, without the decorator and the calling thread's context. */
+  public <T> CompletableFuture<T> submitStoredCall(String name, Callable<T> body) {
+    return offerWithFuture(newTask(TaskKind.STORED_CALL, body, true, name, null));
+  }
+
   public CompletableFuture<Void> submitItem(BatchHandler<?> handler, String name, Object item) {
     SubmittedTask task = newTask(TaskKind.BATCH_ITEM, item, false, name, null);
     task.setBatchHandler(handler);
@@ -142,8 +147,8 @@ public final class TaskSubmitter {
    */
   private void offer(SubmittedTask task) {
     try {
-      // A batch belongs to no one caller.
-      if (task.kind() != TaskKind.BATCH_ITEM) {
+      // A batch belongs to no one caller, and a stored call's caller is gone.
+      if (task.kind() != TaskKind.BATCH_ITEM && task.kind() != TaskKind.STORED_CALL) {
         boolean carries =
             task.kind() == TaskKind.AWAITED
                 || task.kind() == TaskKind.NON_BLOCKING

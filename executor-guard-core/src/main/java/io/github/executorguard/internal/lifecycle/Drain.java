@@ -67,7 +67,8 @@ public final class Drain {
 
   /** Waits until all the pools are idle at the same moment. Returns false on time or interrupt. */
   public static boolean awaitIdle(Collection<PoolEngine> pools, Duration timeout) {
-    return poll(() -> allAtOnce(pools, PoolEngine::isIdle), NANOSECONDS.convert(timeout));
+    Predicate<PoolEngine> idle = pool -> pool.isIdle() && !pool.hasDueStoredWork();
+    return poll(() -> allAtOnce(pools, idle), NANOSECONDS.convert(timeout));
   }
 
   /** Checks the condition until it holds. Returns false on time or interrupt. */

@@ -3,12 +3,8 @@ package io.github.executorguard.internal.boot.pools;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
-import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.factory.InitializingBean;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -47,21 +43,8 @@ final class PoolInitializer implements InitializingBean, SmartInitializingSingle
     List<GuardedExecutor> pools = PoolGroup.of(context).pools();
     pools.forEach(hooks::addListeners);
     if (!pools.isEmpty()) {
-      registries().forEach(registry -> pools.forEach(pool -> pool.bindTo(registry)));
+      MeterRegistries.of(context).forEach(registry -> pools.forEach(pool -> pool.bindTo(registry)));
       DelayedRegistryClose.install(context);
     }
-  }
-
-  /** Returns each registry that no other one forwards to, so that nothing is recorded twice. */
-  private List<MeterRegistry> registries() {
-    ObjectProvider<MeterRegistry> provider = context.getBeanProvider(MeterRegistry.class);
-    List<MeterRegistry> all = provider.orderedStream().toList();
-    List<MeterRegistry> outermost = new ArrayList<>(all);
-    for (MeterRegistry registry : all) {
-      if (registry instanceof CompositeMeterRegistry composite) {
-        outermost.removeAll(composite.getRegistries());
-      }
-    }
-    return outermost;
   }
 }

@@ -2,11 +2,12 @@ package io.github.executorguard.internal.boot.durable.execution;
 
 import com.github.kagkarlsson.scheduler.task.Execution;
 import com.github.kagkarlsson.scheduler.task.ExecutionOperations;
-import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolRejectedException;
 import io.github.executorguard.durable.Durable;
 import io.github.executorguard.internal.boot.durable.database.CallTable;
 import io.github.executorguard.internal.boot.durable.database.ClaimedRow;
+import io.github.executorguard.internal.execution.TaskSubmitter;
+import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -38,7 +39,7 @@ final class AttemptHandler {
 
   private final Map<Attempt, Future<?>> inPool = new ConcurrentHashMap<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
-  private final GuardedExecutor pool;
+  private final TaskSubmitter pool;
   private final CallTable table;
   private final Duration heartbeat;
   private final ClaimLimiter limiter;
@@ -46,7 +47,7 @@ final class AttemptHandler {
   private final AttemptRecorder recorder;
 
   AttemptHandler(PoolWork work, ClaimLimiter limiter, ClaimExecutor executor) {
-    this.pool = work.pool();
+    this.pool = ThreadPoolExecutorView.engineOf(work.pool()).submitter();
     this.table = work.table();
     this.heartbeat = work.settings().heartbeat();
     this.limiter = limiter;
@@ -104,7 +105,7 @@ final class AttemptHandler {
 
   private CompletableFuture<?> start(Attempt attempt) {
     try {
-      return pool.callAsync(
+      return pool.submitStoredCall(
           attempt.runner.method().name(),
           () -> attempt.run(table.database.budget, heartbeat.multipliedBy(2)));
     } catch (Throwable refusal) {

@@ -91,6 +91,7 @@ public record BacklogDiagnosis(
         : found(State.BACKLOGGED, "Backlogged: a stored call has been due for %s.", wait);
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // the annotation's jar is not there at run time
   private static Diagnosis found(State state, String sentence, Object... figures) {
     return new Diagnosis(state, sentence.formatted(figures));
   }

@@ -83,7 +83,7 @@ final class ValueComparison {
 
   private boolean same(@Nullable Object sent, @Nullable Object copy, ResolvableType declared) {
     boolean same =
-        sent == null || copy == null
+        (sent == null || copy == null)
             ? Objects.equals(sent, copy)
             : sameContent(sent, copy, declared)
                 || (declared.resolve() == Object.class && sameJson(sent, copy));

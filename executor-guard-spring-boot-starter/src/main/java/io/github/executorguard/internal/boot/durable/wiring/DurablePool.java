@@ -11,6 +11,7 @@ import io.github.executorguard.internal.boot.durable.monitoring.BacklogDiagnosis
 import io.github.executorguard.internal.boot.durable.monitoring.BacklogFigures;
 import io.github.executorguard.internal.boot.durable.transaction.CallerTransactions;
 import io.github.executorguard.internal.boot.settings.GlobalProperties.DurableProperties;
+import io.github.executorguard.internal.execution.StoredWork;
 import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -19,7 +20,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** A pool with durable methods. Calls can be stored whether or not it is running them. */
-public final class DurablePool {
+public final class DurablePool implements StoredWork {
   private static final Log LOG = LogFactory.getLog(Durable.class);
 
   /** A call that was stored elsewhere waits for up to one poll, however idle the pool is. */
@@ -101,10 +102,12 @@ public final class DurablePool {
     }
   }
 
-  public boolean isIdle() {
-    return scheduler == null || !work.settings().run() || !table().hasDue(work.methods().keySet());
+  @Override
+  public boolean hasDueWork() {
+    return scheduler != null && work.settings().run() && table().hasDue(work.methods().keySet());
   }
 
+  @Override
   public PoolReport correct(PoolReport own) {
     GuardedExecutor pool = work.pool();
     DurableProperties settings = work.settings();

@@ -23,6 +23,7 @@ import io.github.executorguard.internal.boot.scan.PoolLookup;
 import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
 import io.github.executorguard.internal.boot.settings.GlobalProperties.DurableProperties;
 import io.github.executorguard.internal.boot.startup.StartupException;
+import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
 import io.github.executorguard.internal.text.Text;
 import java.util.Collection;
 import java.util.Collections;
@@ -144,6 +145,7 @@ public final class DurablePools {
       }
     }
     pools.put(name, pool);
+    ThreadPoolExecutorView.engineOf(pool.work.pool()).setStoredWork(pool);
     pool.table().database.budget.admit(pool.work::connectionsWanted);
     return pool;
   }
