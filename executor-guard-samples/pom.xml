@@ -40,6 +40,18 @@
       </modules>
     </profile>
     <profile>
+      <!-- servers/run builds this module once for each server and Boot line. -->
+      <id>servers</id>
+      <activation>
+        <property>
+          <name>server</name>
+        </property>
+      </activation>
+      <modules>
+        <module>servers</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- mvn -q -pl :NAME -am -Dquick -Drun compile -->
       <id>run</id>
       <activation>

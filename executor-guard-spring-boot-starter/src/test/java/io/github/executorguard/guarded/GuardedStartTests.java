@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.github.executorguard.Guarded;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -12,8 +14,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
+import org.springframework.http.ResponseEntity;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.context.request.async.DeferredResult;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 @SuppressWarnings("UnusedMethod") // the faults under test
 class GuardedStartTests {
@@ -64,6 +70,26 @@ class GuardedStartTests {
     public void work() {}
   }
 
+  /** The type argument is the method's return type. */
+  @Guarded("a")
+  static class Returns<T> {
+    public T work() {
+      return null;
+    }
+  }
+
+  static class ReturnsFlux extends Returns<Flux<String>> {}
+
+  static class ReturnsStream extends Returns<Stream<String>> {}
+
+  static class ReturnsCallable extends Returns<Callable<String>> {}
+
+  static class ReturnsDeferred extends Returns<DeferredResult<String>> {}
+
+  static class ReturnsOwnFuture extends Returns<FutureTask<String>> {}
+
+  static class ReturnsNested extends Returns<Mono<ResponseEntity<Flux<String>>>> {}
+
   static Stream<Arguments> faults() {
     return Stream.of(false, true)
         .flatMap(
@@ -78,6 +104,12 @@ class GuardedStartTests {
                     arguments(lazy, FinalMethod.class, "work: a proxy cannot reach a final"),
                     arguments(lazy, FinalClass.class, "get: a proxy cannot extend a final"),
                     arguments(lazy, PrivateHandler.class, "work: a proxy cannot reach a private"),
+                    arguments(lazy, ReturnsFlux.class, "work: the work of its Flux"),
+                    arguments(lazy, ReturnsStream.class, "work: the work of its Stream"),
+                    arguments(lazy, ReturnsCallable.class, "work: the work of its Callable"),
+                    arguments(lazy, ReturnsDeferred.class, "work: the work of its DeferredResult"),
+                    arguments(lazy, ReturnsOwnFuture.class, "work: the work of its FutureTask"),
+                    arguments(lazy, ReturnsNested.class, "work: the work of its Flux"),
                     arguments(lazy, AlsoAsync.class, "work: it is also @Async")));
   }
 

@@ -1,6 +1,7 @@
 package io.github.executorguard.guarded;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
@@ -39,9 +40,12 @@ import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class GuardedTests {
@@ -380,6 +384,38 @@ class GuardedTests {
               new TransactionTemplate(context.getBean(PlatformTransactionManager.class))
                   .executeWithoutResult(status -> context.publishEvent(new Paid(7)));
               assertThat(ordersIn(context)).containsExactly(7);
+            });
+  }
+
+  @Test
+  void aRawAfterCommitCallbackMayCallUnlessItBeginsAnotherTransaction() {
+    RUNNER
+        .withUserConfiguration(Database.class)
+        .withBean(Orders.class)
+        .run(
+            context -> {
+              Orders orders = context.getBean(Orders.class);
+              var transactions =
+                  new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
+              transactions.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+              var callback =
+                  new TransactionSynchronization() {
+                    @Override
+                    public void beforeCommit(boolean readOnly) {
+                      assertThatIllegalStateException().isThrownBy(() -> orders.place(1));
+                    }
+
+                    @Override
+                    public void afterCommit() {
+                      orders.place(2);
+                      assertThatIllegalStateException()
+                          .isThrownBy(
+                              () -> transactions.executeWithoutResult(inner -> orders.place(3)));
+                    }
+                  };
+              transactions.executeWithoutResult(
+                  status -> TransactionSynchronizationManager.registerSynchronization(callback));
+              assertThat(ordersIn(context)).containsExactly(2);
             });
   }
 

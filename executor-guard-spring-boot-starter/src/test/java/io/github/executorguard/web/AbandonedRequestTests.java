@@ -1,14 +1,18 @@
 package io.github.executorguard.web;
 
+import static io.github.executorguard.web.Server.soon;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 import static org.springframework.test.util.ReflectionTestUtils.invokeMethod;
 
 import io.github.executorguard.Guarded;
+import io.github.executorguard.Outcome;
+import io.github.executorguard.PoolTimeoutException;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
@@ -17,28 +21,34 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Reader;
 import java.io.Writer;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.catalina.startup.Tomcat;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
+import org.springframework.http.HttpEntity;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.annotation.RequestScope;
@@ -47,15 +57,27 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.context.request.WebRequest;
 
 /**
- * Alice's task outlives her request, and goes on while Tomcat serves Bob with the same request and
- * response objects. The tasks make the assertions, and the test thread collects their result.
+ * Alice's task outlives her request, and goes on while the server serves Bob, on her connection if
+ * it is still open. The tasks make the assertions, and the test thread collects their result.
  */
 class AbandonedRequestTests {
-  private static final List<ServletRequest> tomcatsRequests = new CopyOnWriteArrayList<>();
+  private static volatile Ending ending;
+  private static volatile HttpServletRequest keptByFilter;
+  private static volatile CompletableFuture<Void> aliceHasStarted;
   private static final List<String> destroyed = new CopyOnWriteArrayList<>();
   private static volatile CompletableFuture<Void> bobHasArrived;
   private static volatile CompletableFuture<Void> aliceHasFinished;
   private static Server server;
+
+  /** How Alice's request ends. */
+  enum Ending {
+    TIMEOUT,
+    TIMEOUT_ON_HTTP2,
+    ERROR_PAGE,
+    UNHANDLED,
+    RESET_BEFORE_TIMEOUT,
+    RESET_AFTER_TIMEOUT
+  }
 
   @RequestScope
   static class Basket implements DisposableBean {
@@ -78,13 +100,12 @@ class AbandonedRequestTests {
   @Guarded("timed")
   @RestController
   static class Alice {
-    @Autowired Server.Time time;
     @Autowired Basket basket;
     @Autowired HttpServletRequest injectedRequest;
     @Autowired HttpServletResponse injectedResponse;
 
     private void outliveTheRequest(ThrowingCallable afterwards) {
-      time.runOut();
+      aliceHasStarted.complete(null);
       bobHasArrived.join();
       try {
         afterwards.call();
@@ -103,25 +124,30 @@ class AbandonedRequestTests {
     }
 
     @RequestMapping("/reads")
-    void reads(HttpServletRequest argument, HttpServletRequestWrapper wrapper, WebRequest web) {
+    void reads(
+        HttpServletRequest argument,
+        HttpServletRequestWrapper wrapper,
+        WebRequest web,
+        HttpEntity<String> entity) {
+      HttpServletRequest kept = keptByFilter;
       argument.setAttribute("owner", "alice");
       var headerValues = argument.getHeaders("X-Owner");
       var parameters = argument.getParameterMap();
       outliveTheRequest(
           () -> {
             for (HttpServletRequest request :
-                List.of(argument, wrapper, injectedRequest, held().getRequest())) {
+                List.of(argument, wrapper, kept, injectedRequest, held().getRequest())) {
               assertThat(request.getAttribute("owner")).isEqualTo("alice");
               assertThat(request.getHeader("x-owner")).isEqualTo("alice");
               assertThat(request.getParameter("q")).isEqualTo("alice");
-              assertThat(request.getUserPrincipal().getName()).isEqualTo("alice");
               assertThat(request.getRequestURI()).isEqualTo("/reads");
               assertThat(request.getSession(false)).isNull();
               assertRefused(request::getSession);
               assertRefused(request::getInputStream);
               assertRefused(request::startAsync);
             }
-            assertRefused(wrapper::getRequest);
+            assertThat(argument.getUserPrincipal().getName()).isEqualTo("alice");
+            assertThat(entity.getHeaders().getFirst("X-Owner")).isEqualTo("alice");
             assertThat(web.getHeader("X-Owner")).isEqualTo("alice");
             assertThat(Collections.list(headerValues)).containsExactly("alice");
             assertThat(parameters.get("q")).containsExactly("alice");
@@ -130,6 +156,28 @@ class AbandonedRequestTests {
             argument.setAttribute("owner", "late");
             assertThat(argument.getAttribute("owner")).isEqualTo("late");
           });
+    }
+
+    @RequestMapping("/future")
+    CompletableFuture<String> future(HttpEntity<String> entity, HttpServletResponse response) {
+      response.setHeader("X-Alice", "early");
+      outliveTheRequest(
+          () -> {
+            assertThat(entity.getHeaders().getFirst("X-Owner")).isEqualTo("alice");
+            assertThat(injectedRequest.getParameter("q")).isEqualTo("alice");
+            assertRefused(() -> response.setHeader("X-Alice", "late"));
+          });
+      return CompletableFuture.completedFuture("late");
+    }
+
+    @RequestMapping("/unwrapped")
+    void unwrapped(HttpServletRequest argument) {
+      ServletRequest inner = argument;
+      while (inner instanceof ServletRequestWrapper wrapper) {
+        inner = wrapper.getRequest();
+      }
+      HttpServletRequest servers = (HttpServletRequest) inner;
+      outliveTheRequest(() -> assertThat(servers.getHeader("X-Owner")).isEqualTo("alice"));
     }
 
     @RequestMapping("/response")
@@ -183,12 +231,13 @@ class AbandonedRequestTests {
           });
     }
 
-    @RequestMapping("/committed")
-    void committed(OutputStream out) throws IOException {
-      out.write('x');
-      out.flush();
-      time.runOut();
-      bobHasArrived.join();
+    @ExceptionHandler
+    void timedOut(PoolTimeoutException timeout, HttpServletResponse response) throws IOException {
+      switch (ending) {
+        case ERROR_PAGE -> response.sendError(504);
+        case UNHANDLED -> response.setStatus(504); // and a filter then fails
+        default -> throw timeout;
+      }
     }
   }
 
@@ -217,23 +266,29 @@ class AbandonedRequestTests {
       var registration =
           new FilterRegistrationBean<Filter>(
               (request, response, chain) -> {
-                tomcatsRequests.add(request);
+                keptByFilter = (HttpServletRequest) request;
                 chain.doFilter(request, response);
+                if (ending == Ending.UNHANDLED
+                    && ((HttpServletResponse) response).getStatus() == 504) {
+                  throw new IllegalStateException("A filter failed");
+                }
               });
       registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
+      registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
       return registration;
     }
   }
 
   @BeforeAll
   static void start() {
-    server =
-        new Server(
-            Application.class, "server.tomcat.threads.max=1", "server.tomcat.threads.min-spare=1");
+    server = new Server(Application.class);
     // Tomcat's own guard would hide a leak. The types on the way to it differ between Boot lines.
     Object webServer = invokeMethod(server.context(), "getWebServer");
-    Tomcat tomcat = invokeMethod(webServer, "getTomcat");
-    tomcat.getConnector().setDiscardFacades(false);
+    if (webServer.getClass().getSimpleName().startsWith("Tomcat")) {
+      Object tomcat = invokeMethod(webServer, "getTomcat");
+      Object connector = invokeMethod(tomcat, "getConnector");
+      invokeMethod(connector, "setDiscardFacades", false);
+    }
   }
 
   @AfterAll
@@ -244,44 +299,88 @@ class AbandonedRequestTests {
   @BeforeEach
   void reset() {
     assertThat(server.pool("timed").awaitIdle(Duration.ofMinutes(1))).isTrue();
-    tomcatsRequests.clear();
+    aliceHasStarted = new CompletableFuture<>();
     destroyed.clear();
     bobHasArrived = new CompletableFuture<>();
     aliceHasFinished = new CompletableFuture<>();
   }
 
-  private static HttpResponse<String> post(String user, String path) throws Exception {
-    return server.send(
-        server.request(user, path + "?q=" + user).POST(BodyPublishers.ofString(user)));
+  @AfterEach
+  void releaseAlice() {
+    bobHasArrived.complete(null);
+  }
+
+  private static CompletableFuture<HttpResponse<String>> post(
+      HttpClient client, String user, String path) {
+    return client.sendAsync(
+        server.request(user, path + "?q=" + user).POST(BodyPublishers.ofString(user)).build(),
+        BodyHandlers.ofString());
+  }
+
+  static Stream<Arguments> requests() {
+    Stream<Arguments> gated =
+        Stream.of("/reads", "/future", "/response", "/bytes", "/text", "/bean", "/late-bean")
+            .flatMap(path -> Stream.of(Ending.values()).map(end -> arguments(path, end)));
+    // The server's own object is safe for as long as the request can be kept open.
+    return Stream.concat(
+        gated,
+        Stream.of(Ending.TIMEOUT, Ending.TIMEOUT_ON_HTTP2)
+            .map(end -> arguments("/unwrapped", end)));
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/reads", "/response", "/bytes", "/text", "/bean", "/late-bean"})
-  void anAbandonedTaskTouchesNothingOfTheNextRequest(String path) throws Exception {
-    HttpResponse<String> alices = post("alice", path);
-    HttpResponse<String> bobs = post("bob", "/bob");
-    aliceHasFinished.get();
+  @MethodSource("requests")
+  void anAbandonedTaskTouchesNothingOfTheNextRequest(String path, Ending end) throws Exception {
+    ending = end;
+    HttpClient client = end == Ending.TIMEOUT_ON_HTTP2 ? server.http2() : server.http1();
+    String bobsBody;
+    if (end == Ending.RESET_BEFORE_TIMEOUT || end == Ending.RESET_AFTER_TIMEOUT) {
+      bobsBody = resetAliceThenServeBob(path, end);
+    } else {
+      var answer = post(client, "alice", path);
+      aliceHasStarted.get(10, TimeUnit.SECONDS);
+      server.context().getBean(Server.Time.class).runOut();
+      HttpResponse<String> alices = answer.get(10, TimeUnit.SECONDS);
+      assertThat(alices.statusCode()).isEqualTo(end == Ending.UNHANDLED ? 500 : 504);
+      assertThat(alices.body()).startsWith("{").endsWith("}");
+      assertThat(alices.headers().firstValue("X-Alice")).isEmpty();
+      awaitFreeRequestThreads();
+      HttpResponse<String> bobs = post(client, "bob", "/bob").get(10, TimeUnit.SECONDS);
+      assertThat(bobs.statusCode()).isEqualTo(200);
+      assertThat(bobs.headers().firstValue("X-Alice")).isEmpty();
+      bobsBody = bobs.body();
+    }
+    aliceHasFinished.get(10, TimeUnit.SECONDS);
 
-    assertThat(tomcatsRequests.get(1)).isSameAs(tomcatsRequests.get(0));
-    assertThat(alices.statusCode()).isEqualTo(504);
-    assertThat(alices.body()).startsWith("{").endsWith("}");
-    assertThat(alices.headers().firstValue("X-Alice")).isEmpty();
-    assertThat(bobs.statusCode()).isEqualTo(200);
-    assertThat(bobs.body()).isEqualTo("bob bob 3");
-    assertThat(bobs.headers().firstValue("X-Alice")).isEmpty();
+    assertThat(bobsBody).isEqualTo("bob bob 3");
     // Bob's bean is destroyed after his response is sent, and must not spill into the next test.
-    await().untilAsserted(() -> assertThat(destroyed).contains("bob"));
+    soon().untilAsserted(() -> assertThat(destroyed).contains("bob"));
     if (path.endsWith("bean")) {
-      await().untilAsserted(() -> assertThat(destroyed).containsOnlyOnce("alice", "bob"));
+      soon().untilAsserted(() -> assertThat(destroyed).containsOnlyOnce("alice", "bob"));
     }
   }
 
-  @Test
-  void aCommittedResponseIsAborted() {
-    try {
-      assertThatIOException().isThrownBy(() -> post("alice", "/committed"));
-    } finally {
-      bobHasArrived.complete(null);
+  private static String resetAliceThenServeBob(String path, Ending end) throws Exception {
+    long abandoned = server.pool("timed").snapshot().count(Outcome.ABANDONED);
+    try (Http2Connection connection = new Http2Connection(server)) {
+      connection.post(1, "alice", path + "?q=alice");
+      aliceHasStarted.get(10, TimeUnit.SECONDS);
+      if (end == Ending.RESET_BEFORE_TIMEOUT) {
+        connection.reset(1);
+      }
+      server.context().getBean(Server.Time.class).runOut();
+      if (end == Ending.RESET_AFTER_TIMEOUT) {
+        assertThat(connection.body(1)).contains("504");
+        connection.reset(1);
+      }
+      soon().until(() -> server.pool("timed").snapshot().count(Outcome.ABANDONED) > abandoned);
+      awaitFreeRequestThreads();
+      connection.post(3, "bob", "/bob?q=bob");
+      return connection.body(3);
     }
+  }
+
+  private static void awaitFreeRequestThreads() {
+    soon().untilAsserted(() -> assertThat(Server.requestThreadsInLibrary()).isEmpty());
   }
 }

@@ -36,6 +36,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import reactor.core.publisher.Mono;
 
 class HttpErrorTests {
   private static final CompletableFuture<Void> end = new CompletableFuture<>();
@@ -93,6 +94,18 @@ class HttpErrorTests {
     @RequestMapping("/guarded")
     void guarded() {}
 
+    @Guarded("full")
+    @RequestMapping("/guarded-future")
+    CompletableFuture<String> guardedFuture() {
+      return CompletableFuture.completedFuture("ran");
+    }
+
+    @Guarded("full")
+    @RequestMapping("/guarded-mono")
+    Mono<String> guardedMono() {
+      return Mono.just("ran");
+    }
+
     @Guarded("roomy")
     @RequestMapping("/wait")
     void waits() {
@@ -138,8 +151,7 @@ class HttpErrorTests {
   @BeforeAll
   static void start() {
     server =
-        startFull(
-            Application.class, "server.tomcat.threads.max=4", "server.tomcat.threads.min-spare=4");
+        startFull(Application.class, "server.tomcat.threads.max=12", "server.jetty.threads.max=12");
   }
 
   @AfterAll
@@ -152,6 +164,8 @@ class HttpErrorTests {
   @CsvSource({
     "/guarded, */*",
     "/guarded, text/html",
+    "/guarded-future, */*",
+    "/guarded-mono, */*",
     "/refused/returned, */*",
     "/dropped/returned, */*",
     "/dropped/chained, */*",
@@ -200,19 +214,19 @@ class HttpErrorTests {
   }
 
   @Test
-  void aPoolHoldsHalfOfTomcatsThreads() throws Exception {
+  void aPoolHoldsHalfOfTheServersThreads() throws Exception {
     List<FutureTask<Integer>> held = new ArrayList<>();
     try {
-      for (int i = 0; i < 2; i++) {
+      for (int i = 0; i < 6; i++) {
         held.add(new FutureTask<>(() -> server.get("/wait").statusCode()));
         new Thread(held.get(i)).start();
       }
-      await().forever().until(() -> waiting.getQueueLength() == 2);
+      await().forever().until(() -> waiting.getQueueLength() == 6);
       assertThat(server.get("/wait").statusCode()).isEqualTo(503);
       assertThat(server.pool("roomy").snapshot().count(Outcome.REJECTED, Reason.CALLER_LIMIT))
           .isOne();
     } finally {
-      waiting.release(2);
+      waiting.release(6);
     }
     for (FutureTask<Integer> status : held) {
       assertThat(status.get()).isEqualTo(200);

@@ -2,16 +2,20 @@ package io.github.executorguard.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.Guarded;
 import io.micrometer.tracing.Span;
 import io.micrometer.tracing.Tracer;
+import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
@@ -23,6 +27,7 @@ import org.slf4j.MDC;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.http.ResponseEntity;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.security.core.Authentication;
@@ -36,7 +41,9 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.annotation.SessionScope;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.multipart.MultipartHttpServletRequest;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+import reactor.core.publisher.Mono;
 
 /** What a task knows of its request, through {@code @Guarded} and through {@code @Async}. */
 class RequestContextTests {
@@ -44,6 +51,7 @@ class RequestContextTests {
   private static final String ALICE = "alice fr " + TRACE + " " + TRACE;
 
   private static Server server;
+  private static volatile SseEmitter emitter;
 
   static class Witness {
     @Autowired Tracer tracer;
@@ -119,7 +127,7 @@ class RequestContextTests {
 
     @RequestMapping("/whole")
     String whole(@RequestParam String q) {
-      return "%s %s %s %.4s %.4s"
+      return "%s %s %s %.3s %.3s"
           .formatted(
               Thread.currentThread().getName(),
               get(),
@@ -154,6 +162,67 @@ class RequestContextTests {
     @RequestMapping("/forward")
     void forward(HttpServletRequest request, HttpServletResponse response) throws Exception {
       request.getRequestDispatcher("/bob-only").forward(request, response);
+    }
+
+    @RequestMapping("/include")
+    void include(HttpServletRequest request, HttpServletResponse response) throws Exception {
+      response.getOutputStream().print("before ");
+      request.getRequestDispatcher("/bob-only").include(request, response);
+      response.getOutputStream().print(" after");
+    }
+
+    @RequestMapping("/parts")
+    byte[] parts(HttpServletRequest request) throws Exception {
+      return request.getPart("file").getInputStream().readAllBytes();
+    }
+
+    @RequestMapping("/stream-thread")
+    ResponseEntity<StreamingResponseBody> streamThread() {
+      return ResponseEntity.accepted()
+          .header("X-Kept", "yes")
+          .body(out -> out.write(Thread.currentThread().getName().getBytes(UTF_8)));
+    }
+
+    @RequestMapping("/start-async")
+    void startAsync(HttpServletRequest request) {
+      AsyncContext async = request.startAsync();
+      async.start(
+          () -> {
+            ((HttpServletResponse) async.getResponse()).setStatus(202);
+            async.complete();
+          });
+    }
+
+    @RequestMapping("/dispatch")
+    void dispatch(HttpServletRequest request) {
+      request.startAsync().dispatch("/whole?q=dispatched");
+    }
+
+    @RequestMapping("/events")
+    SseEmitter events() {
+      return emitter = new SseEmitter();
+    }
+
+    @RequestMapping("/redirect")
+    void redirect(HttpServletResponse response) throws IOException {
+      response.sendRedirect("/elsewhere");
+    }
+
+    @RequestMapping("/teapot")
+    void teapot(HttpServletResponse response) throws IOException {
+      response.sendError(418);
+    }
+
+    @RequestMapping("/future")
+    CompletableFuture<String> future() {
+      String seen = get() + " " + injected.getHeader("X-Owner") + " " + visits.next();
+      return CompletableFuture.supplyAsync(() -> seen);
+    }
+
+    @RequestMapping("/mono")
+    Mono<String> mono() {
+      return Mono.fromSupplier(
+          () -> get() + " " + injected.getHeader("X-Owner") + " " + visits.next());
     }
 
     @RequestMapping("/visits")
@@ -214,7 +283,7 @@ class RequestContextTests {
 
   @Test
   void aGuardedControllerHasItsContextAndLeavesNoneOnTheWorker() throws Exception {
-    assertThat(traced("/whole?q=x")).isEqualTo("plain-1 " + ALICE + " x http http");
+    assertThat(traced("/whole?q=x")).matches("plain-1 " + ALICE + " x (htt htt|qtp qtp)");
     assertThat(traced("/call?by=plain")).isEqualTo("plain null null null null, then " + ALICE);
     assertThat(server.pool("plain").submit(RequestContextHolder::getRequestAttributes).get())
         .isNull();
@@ -228,7 +297,7 @@ class RequestContextTests {
     var release = new CompletableFuture<Void>();
     var holder = server.pool("carrying").submit(release::join);
     try {
-      assertThat(traced("/call?by=" + by)).isEqualTo("http " + ALICE + ", then " + ALICE);
+      assertThat(traced("/call?by=" + by)).matches("(http|qtp\\d+) " + ALICE + ", then " + ALICE);
     } finally {
       release.complete(null);
       holder.get();
@@ -247,6 +316,50 @@ class RequestContextTests {
   }
 
   @Test
+  void aTaskCanIncludeRedirectAndSendAnError() throws Exception {
+    assertThat(server.send(server.request("bob", "/include")).body())
+        .isEqualTo("before welcome after");
+    assertThat(server.get("/redirect").headers().firstValue("Location").orElseThrow())
+        .endsWith("/elsewhere");
+    assertThat(server.get("/teapot").body()).contains("\"status\":418");
+  }
+
+  @Test
+  void aTaskCanStartAsync() throws Exception {
+    assertThat(server.get("/start-async").statusCode()).isEqualTo(202);
+    assertThat(server.get("/dispatch").body()).startsWith("plain-1").contains("dispatched");
+  }
+
+  @Test
+  void eventsAreSentAfterTheTaskHasEnded() throws Exception {
+    var answer =
+        server
+            .http1()
+            .sendAsync(server.request("alice", "/events").build(), BodyHandlers.ofLines());
+    await().until(() -> emitter != null);
+    emitter.send("one");
+    Iterator<String> lines = answer.get().body().filter(line -> !line.isEmpty()).iterator();
+    assertThat(lines.next()).matches("data: ?one");
+    emitter.send("two");
+    emitter.complete();
+    assertThat(lines).toIterable().singleElement().asString().matches("data: ?two");
+  }
+
+  @Test
+  void aStreamingBodyIsWrittenOnThePool() throws Exception {
+    HttpResponse<String> response = server.get("/stream-thread");
+    assertThat(response.statusCode()).isEqualTo(202);
+    assertThat(response.headers().firstValue("X-Kept")).hasValue("yes");
+    assertThat(response.body()).isEqualTo("plain-1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/future", "/mono"})
+  void anAsynchronousControllerHasItsContextAndRequest(String path) throws Exception {
+    assertThat(traced(path)).isEqualTo(ALICE + " alice 1");
+  }
+
+  @Test
   void bodiesPassThrough() throws Exception {
     HttpResponse<String> echo =
         server.send(server.request("alice", "/echo").POST(BodyPublishers.ofString("héllo\n")));
@@ -261,6 +374,8 @@ class RequestContextTests {
             .header("Content-Type", "multipart/form-data; boundary=b")
             .POST(BodyPublishers.ofString(form));
     assertThat(server.send(upload).body()).isEqualTo("content");
+    assertThat(server.send(upload.uri(upload.build().uri().resolve("/parts"))).body())
+        .isEqualTo("content");
   }
 
   @Test

@@ -1,19 +1,29 @@
 package io.github.executorguard.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolProfile;
 import io.micrometer.core.instrument.MockClock;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -27,7 +37,10 @@ import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.UserDetailsService;
 import org.springframework.security.web.SecurityFilterChain;
 
-/** An application on real Tomcat over loopback, with Spring Security and tracing. */
+/**
+ * An application on a real server over loopback, with Spring Security and tracing. The server is
+ * Tomcat here, and the sample "servers" runs this package on Jetty and on Boot 4 as well.
+ */
 final class Server implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMillis(50);
 
@@ -78,6 +91,7 @@ final class Server implements AutoCloseable {
     context =
         new SpringApplicationBuilder(application, Base.class)
             .properties("server.address=127.0.0.1", "server.port=0", "spring.main.banner-mode=off")
+            .properties("server.http2.enabled=true", "server.shutdown=immediate")
             .properties("spring.autoconfigure.exclude=" + unwanted())
             .properties(properties)
             .run();
@@ -85,9 +99,12 @@ final class Server implements AutoCloseable {
 
   /** No database is needed, and Boot 4's health module cannot start on Boot 3. */
   private static String unwanted() {
+    boolean boot3 = SpringBootVersion.getVersion().startsWith("3.");
     return ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
         .filter(
-            name -> name.contains(".boot.health.") || name.endsWith(".DataSourceAutoConfiguration"))
+            name ->
+                (boot3 && name.contains(".boot.health."))
+                    || name.endsWith(".DataSourceAutoConfiguration"))
         .collect(Collectors.joining(","));
   }
 
@@ -99,11 +116,56 @@ final class Server implements AutoCloseable {
     return context.getBean(name, GuardedExecutor.class);
   }
 
+  static ConditionFactory soon() {
+    return await().pollInterval(Duration.ofMillis(5)).atMost(Duration.ofSeconds(10));
+  }
+
+  static String login(String user) {
+    return "Basic " + Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8));
+  }
+
+  int port() {
+    return context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+  }
+
+  /** Sends raw text on a connection of its own. */
+  Socket open(String text) throws IOException {
+    Socket socket = new Socket();
+    socket.setReceiveBufferSize(4096);
+    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port()));
+    socket.setSoTimeout(10_000);
+    socket.getOutputStream().write(text.getBytes(UTF_8));
+    return socket;
+  }
+
+  /** Returns a client whose one connection has been upgraded to HTTP/2. */
+  HttpClient http2() throws IOException, InterruptedException {
+    HttpClient upgraded = HttpClient.newHttpClient();
+    var answer =
+        upgraded.send(request("alice", "/none").build(), HttpResponse.BodyHandlers.discarding());
+    assertThat(answer.version()).isEqualTo(HttpClient.Version.HTTP_2);
+    return upgraded;
+  }
+
+  HttpClient http1() {
+    return client;
+  }
+
+  /** Returns the server's threads that are anywhere in this library. */
+  static List<String> requestThreadsInLibrary() {
+    return Thread.getAllStackTraces().entrySet().stream()
+        .filter(thread -> thread.getKey().getName().matches("(http-|qtp).*"))
+        .filter(
+            thread ->
+                Stream.of(thread.getValue())
+                    .anyMatch(frame -> frame.getClassName().contains("executorguard.internal")))
+        .map(thread -> Arrays.toString(thread.getValue()))
+        .toList();
+  }
+
   HttpRequest.Builder request(String user, String path) {
-    String port = context.getEnvironment().getRequiredProperty("local.server.port");
-    String login = Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8));
-    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-        .header("Authorization", "Basic " + login)
+    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
+        .header("Authorization", login(user))
         .header("X-Owner", user);
   }
 

@@ -17,8 +17,10 @@ public final class CallerThread {
     return TRANSACTIONS && TransactionSynchronizationManager.isActualTransactionActive();
   }
 
-  /** Whether that transaction can still commit: its after-commit listeners are not yet running. */
+  /** Whether that transaction can still commit: its after-commit callbacks are not yet running. */
   public static boolean isInOpenTransaction() {
-    return isInTransaction() && TransactionSynchronizationManager.isSynchronizationActive();
+    return isInTransaction()
+        && TransactionSynchronizationManager.isSynchronizationActive()
+        && !AfterCommit.isRunning();
   }
 }

@@ -14,7 +14,7 @@ public final class WaysReport {
 
   public static String measure(Plan plan) throws RunnerException {
     Trials trials = new Trials(plan, 4);
-    return throughput(trials) + roundTrip(trials);
+    return throughput(trials) + roundTrip(trials) + guardedCall(plan, trials);
   }
 
   private static String throughput(Trials trials) throws RunnerException {
@@ -52,6 +52,28 @@ public final class WaysReport {
     return table.section(
         "One task, there and back",
         "Microseconds from submitting a task until the waiting sender learns that it ran.");
+  }
+
+  private static String guardedCall(Plan plan, Trials trials) throws RunnerException {
+    // Waking a thread takes most of the time, and differs from fork to fork.
+    int rounds = plan.scale(7);
+    for (int round = 0; round < rounds; round++) {
+      for (Side side : Side.values()) {
+        trials.fork(Trials.name("guarded-call", side), calling(side));
+      }
+    }
+    Table table = new Table("Call");
+    trials.of(calling(Side.OURS)).showIn(table, "@Guarded", "µs", "%.1f");
+    trials.of(calling(Side.STOCK)).showIn(table, "stock submit and get", "µs", "%.1f");
+    double ratio = trials.of(calling(Side.OURS)).median() / trials.of(calling(Side.STOCK)).median();
+    table.put("ratio (target at most 1.2x)", "µs", "%.2fx, " + Table.verdict(ratio <= 1.2), ratio);
+    return table.section(
+        "A guarded call",
+        "One empty call and its answer. The two take turns for %d forks.".formatted(rounds));
+  }
+
+  private static Trial calling(Side side) {
+    return new Trial(GuardedBenchmark.class, "call", Mode.AverageTime, 1, Map.of("side", side));
   }
 
   private static Trial trial(String method, Mode mode, Side side, Way way, Setting setting) {

@@ -3,29 +3,24 @@ package io.github.executorguard.internal.boot.guarded;
 import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.Guarded;
-import io.github.executorguard.GuardedExecutor;
-import io.github.executorguard.internal.boot.servlet.LentRequest;
+import io.github.executorguard.internal.boot.guarded.GuardedCall.CallTarget;
 import java.lang.reflect.Method;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodClassKey;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Runs a guarded method on its pool while the caller waits. Thread-safe. */
+/** Runs a guarded method on its pool. Thread-safe. */
 final class GuardedInterceptor implements MethodInterceptor {
-  private static final boolean SERVLETS =
-      isPresent("jakarta.servlet.http.HttpServletRequest")
-          && isPresent("org.springframework.web.context.request.RequestContextHolder");
-
-  private record CallTarget(GuardedExecutor pool, String task, boolean handler) {}
+  private static final boolean MVC =
+      ReturnKind.isPresent("org.springframework.web.servlet.DispatcherServlet");
 
   private final ConfigurableListableBeanFactory beans;
   private final Map<MethodClassKey, CallTarget> targets = new ConcurrentHashMap<>();
@@ -35,23 +30,35 @@ final class GuardedInterceptor implements MethodInterceptor {
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality") // identity shows whether the method threw it
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
     CallTarget target = target(invocation);
-    // A copy, since an abandoned task may still be running when outer advice tries again.
-    MethodInvocation copy = ((ProxyMethodInvocation) invocation).invocableClone();
-    LentRequest request =
-        SERVLETS ? LentRequest.forCall(target.task(), target.handler(), copy) : null;
-    GuardedCall task = new GuardedCall(copy, request);
+    return switch (target.kind()) {
+      case VALUE -> callAndWait(target, invocation);
+      case FUTURE ->
+          GuardedCall.isInside(target.pool())
+              ? invocation.proceed()
+              : new GuardedCall(target, invocation).callAsync(future -> future);
+      case MONO -> GuardedMonos.guard(target, invocation);
+    };
+  }
+
+  private static @Nullable Object callAndWait(CallTarget target, MethodInvocation invocation)
+      throws Exception {
+    GuardedCall call = new GuardedCall(target, invocation);
+    Object result;
     try {
-      return target.pool().call(target.task(), task);
+      result = call.call();
     } catch (InterruptedException e) {
-      throw e == task.thrown ? e : interrupted(e, target, invocation.getMethod());
-    } finally {
-      if (request != null) {
-        request.takeBack();
-      }
+      throw call.threw(e) ? e : interrupted(e, target, invocation.getMethod());
     }
+    if (result != null
+        && invocation.getMethod().getReturnType() == Object.class
+        && ReturnKind.isLazy(result.getClass())) {
+      throw new IllegalStateException(
+          "@Guarded cannot cover the work of the %s that %s returned. Declare its return type."
+              .formatted(result.getClass().getName(), target.task()));
+    }
+    return MVC && target.handler() ? StreamingBodies.guard(result, target, invocation) : result;
   }
 
   private static Exception interrupted(
@@ -79,35 +86,12 @@ final class GuardedInterceptor implements MethodInterceptor {
       String task = GuardedMethods.name(method, type);
       target =
           new CallTarget(
-              GuardedMethods.pool(beans, guarded, task), task, GuardedMethods.isHandler(method));
+              GuardedMethods.pool(beans, guarded, task),
+              task,
+              GuardedMethods.isHandler(AopUtils.getMostSpecificMethod(method, type)),
+              ReturnKind.of(method, type));
       targets.put(key, target);
     }
     return target;
-  }
-
-  private static boolean isPresent(String className) {
-    return ClassUtils.isPresent(className, GuardedInterceptor.class.getClassLoader());
-  }
-
-  private static final class GuardedCall implements Callable<@Nullable Object> {
-    private final MethodInvocation invocation;
-    private final @Nullable LentRequest request;
-    private volatile @Nullable Throwable thrown;
-
-    GuardedCall(MethodInvocation invocation, @Nullable LentRequest request) {
-      this.invocation = invocation;
-      this.request = request;
-    }
-
-    @Override
-    public @Nullable Object call() throws Exception {
-      try {
-        return request == null ? invocation.proceed() : request.proceed();
-      } catch (Throwable e) {
-        thrown = e;
-        ReflectionUtils.rethrowException(e);
-        throw new AssertionError(e);
-      }
-    }
   }
 }

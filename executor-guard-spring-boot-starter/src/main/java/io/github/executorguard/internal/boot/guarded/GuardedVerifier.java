@@ -16,6 +16,7 @@ import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.stereotype.Controller;
 import org.springframework.util.ClassUtils;
@@ -25,7 +26,7 @@ import org.springframework.util.ReflectionUtils;
  * Stops the start if a {@code @Guarded} could not take effect. A bean is checked when it is
  * created, before Spring tries to proxy it, and a lazy bean is checked by its declared type.
  */
-final class GuardedVerifier
+public final class GuardedVerifier
     implements InstantiationAwareBeanPostProcessor, SmartInitializingSingleton {
   private final ConfigurableListableBeanFactory beans;
   private final BeanScanner scanner;
@@ -34,6 +35,11 @@ final class GuardedVerifier
   GuardedVerifier(ConfigurableListableBeanFactory beans, BeanScanner scanner) {
     this.beans = beans;
     this.scanner = scanner;
+  }
+
+  /** Returns whether any bean seen so far has a guarded method. */
+  public boolean hasGuardedBeans() {
+    return !guardedByType.isEmpty();
   }
 
   @Override
@@ -69,6 +75,7 @@ final class GuardedVerifier
     }
     boolean subclassed = !GuardedMethods.isInterfaceOnly(type) && needsSubclass(type, methods);
     methods.keySet().forEach(method -> requireInterceptable(method, type, subclassed));
+    methods.keySet().forEach(method -> requireGuardableResult(method, type));
     if (subclassed && beans.containsBeanDefinition(beanName)) {
       beans
           .getBeanDefinition(beanName)
@@ -130,6 +137,26 @@ final class GuardedVerifier
           type,
           "it is also %s, whose caller does not wait".formatted(other),
           "Keep one of the two");
+    }
+  }
+
+  private static void requireGuardableResult(Method method, Class<?> type) {
+    Class<?> lazy = ReturnKind.unguardableType(method, type);
+    if (lazy != null) {
+      throw refusal(
+          method,
+          type,
+          "the work of its %s would go on outside the pool".formatted(lazy.getSimpleName()),
+          "Return a finished value, a CompletableFuture or a Mono, or guard the methods that it calls");
+    }
+    if (KotlinDetector.isSuspendingFunction(method)
+        && !(ReturnKind.isPresent("kotlinx.coroutines.reactor.MonoKt")
+            && KotlinDetector.isKotlinReflectPresent())) {
+      throw refusal(
+          method,
+          type,
+          "Spring's proxies cannot follow a suspending function",
+          "Add kotlinx-coroutines-reactor and kotlin-reflect");
     }
   }
 

@@ -2,9 +2,11 @@ package io.github.executorguard.internal.boot.servlet;
 
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.springframework.orm.jpa.EntityManagerFactoryUtils;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -12,44 +14,62 @@ import org.springframework.util.ObjectUtils;
 import org.springframework.web.context.request.RequestAttributes;
 
 /**
- * Keeps JPA's open-in-view working for a guarded controller. The request's own entity manager is
- * closed with the request, which a task may outlive, so the task gets another. That one passes to
- * the request only when the task is done with it, and so never has two threads.
+ * Lets a task use the entity managers of JPA's open-in-view while its caller waits, so that a
+ * request needs one connection. An abandoned task keeps them, and the caller gets new ones.
  */
 final class OpenInView {
-  private final List<EntityManagerFactory> factories;
-  private final Deque<EntityManagerFactory> opened = new ArrayDeque<>();
+  private final Map<EntityManagerFactory, EntityManagerHolder> holders = new HashMap<>();
+  private volatile boolean leftToTask;
 
-  /** Notes the persistence units that are open on this thread, the caller's. */
+  /** Notes those of the calling thread that no transaction is using. */
   OpenInView() {
-    factories =
-        TransactionSynchronizationManager.getResourceMap().keySet().stream()
-            .filter(EntityManagerFactory.class::isInstance)
-            .map(EntityManagerFactory.class::cast)
-            .toList();
+    TransactionSynchronizationManager.getResourceMap()
+        .forEach(
+            (key, value) -> {
+              if (key instanceof EntityManagerFactory factory
+                  && value instanceof EntityManagerHolder holder
+                  && !holder.isSynchronizedWithTransaction()) {
+                holders.put(factory, holder);
+              }
+            });
   }
 
-  /** Opens them on the task's thread, unless that is the caller's. */
-  void open() {
-    for (EntityManagerFactory factory : factories) {
-      if (!TransactionSynchronizationManager.hasResource(factory)) {
-        TransactionSynchronizationManager.bindResource(
-            factory, new EntityManagerHolder(factory.createEntityManager()));
-        opened.push(factory);
+  <T extends @Nullable Object> T run(Callable<T> task) throws Exception {
+    // A task that runs on its caller's thread has them already.
+    List<EntityManagerFactory> missing =
+        holders.keySet().stream()
+            .filter(factory -> !TransactionSynchronizationManager.hasResource(factory))
+            .toList();
+    missing.forEach(key -> TransactionSynchronizationManager.bindResource(key, holders.get(key)));
+    try {
+      return task.call();
+    } finally {
+      missing.forEach(TransactionSynchronizationManager::unbindResourceIfPossible);
+    }
+  }
+
+  /** Called on the caller's thread. */
+  void leaveToTask(@Nullable RequestAttributes request) {
+    leftToTask = true;
+    for (EntityManagerFactory factory : holders.keySet()) {
+      EntityManager fresh = factory.createEntityManager();
+      TransactionSynchronizationManager.unbindResource(factory);
+      TransactionSynchronizationManager.bindResource(factory, new EntityManagerHolder(fresh));
+      if (request != null) {
+        // Spring closes it too, unless the request goes on asynchronously.
+        request.registerDestructionCallback(
+            ObjectUtils.identityToString(fresh),
+            () -> EntityManagerFactoryUtils.closeEntityManager(fresh),
+            RequestAttributes.SCOPE_REQUEST);
       }
     }
   }
 
-  /** Takes them off the task's thread, to be closed when the attributes' request ends. */
-  void handTo(RequestAttributes attributes) {
-    for (EntityManagerFactory factory : opened) {
-      EntityManager manager =
-          ((EntityManagerHolder) TransactionSynchronizationManager.unbindResource(factory))
-              .getEntityManager();
-      attributes.registerDestructionCallback(
-          ObjectUtils.identityToString(manager),
-          () -> EntityManagerFactoryUtils.closeEntityManager(manager),
-          RequestAttributes.SCOPE_REQUEST);
+  void closeIfLeftToTask() {
+    if (leftToTask) {
+      holders
+          .values()
+          .forEach(it -> EntityManagerFactoryUtils.closeEntityManager(it.getEntityManager()));
     }
   }
 }

@@ -11,13 +11,12 @@ final class RequestThreads {
 
   private RequestThreads() {}
 
-  /** Returns the most platform threads that serve requests; empty if unbounded or unknown. */
+  /** Returns the most threads that serve requests; empty if unbounded or unknown. */
   static OptionalInt of(Class<?> serverFactory, Environment environment, int javaVersion) {
     Binder settings = Binder.get(environment);
-    if (javaVersion >= FIRST_JAVA_WITH_VIRTUAL_THREADS
-        && settings.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false)) {
-      return OptionalInt.empty();
-    }
+    boolean virtual =
+        javaVersion >= FIRST_JAVA_WITH_VIRTUAL_THREADS
+            && settings.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false);
     for (Class<?> type = serverFactory; type != null; type = type.getSuperclass()) {
       OptionalInt threads =
           switch (type.getSimpleName()) {
@@ -33,7 +32,8 @@ final class RequestThreads {
             default -> OptionalInt.empty();
           };
       if (threads.isPresent()) {
-        return threads;
+        // Boot limits Jetty's virtual threads by the same setting.
+        return virtual && !type.getSimpleName().startsWith("Jetty") ? OptionalInt.empty() : threads;
       }
     }
     return OptionalInt.empty();

@@ -67,4 +67,11 @@ class RequestThreadsTests {
     assertThat(RequestThreads.of(CustomFactory.class, settings, 21)).isEmpty();
     assertThat(RequestThreads.of(CustomFactory.class, settings, 17)).hasValue(200);
   }
+
+  @Test
+  void jettyKeepsItsLimitWithVirtualThreads() {
+    settings.setProperty("spring.threads.virtual.enabled", "true");
+    settings.setProperty("server.jetty.threads.max", "20");
+    assertThat(RequestThreads.of(JettyServletWebServerFactory.class, settings, 21)).hasValue(20);
+  }
 }

@@ -1,0 +1,162 @@
+package io.github.executorguard.internal.boot.guarded;
+
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.internal.boot.servlet.TaskRequest;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.util.ReflectionUtils;
+
+/** One run of a guarded method on its pool, with its caller's request. */
+@SuppressWarnings("ReferenceEquality") // identity shows whose exception or pool it is
+final class GuardedCall {
+  private static final boolean SERVLETS =
+      ReturnKind.isPresent("jakarta.servlet.http.HttpServletRequest")
+          && ReturnKind.isPresent("org.springframework.web.context.request.RequestContextHolder");
+
+  private static final ThreadLocal<GuardedExecutor> CURRENT_POOL = new ThreadLocal<>();
+
+  /** What is known of a guarded method before it is called. */
+  record CallTarget(GuardedExecutor pool, String task, boolean handler, ReturnKind kind) {}
+
+  private final CallTarget target;
+  private final MethodInvocation invocation;
+  private final @Nullable TaskRequest request;
+  private volatile @Nullable Throwable thrown;
+
+  GuardedCall(CallTarget target, MethodInvocation invocation) {
+    this.target = target;
+    this.invocation = copy(invocation);
+    boolean waits = target.kind() == ReturnKind.VALUE;
+    this.request = SERVLETS ? TaskRequest.of(this.invocation, target.handler(), waits) : null;
+  }
+
+  /** An abandoned task may still be running when outer advice, or a subscriber, tries again. */
+  static MethodInvocation copy(MethodInvocation invocation) {
+    return ((ProxyMethodInvocation) invocation).invocableClone();
+  }
+
+  /** Returns whether this thread is running a guarded method of the pool. */
+  static boolean isInside(GuardedExecutor pool) {
+    return CURRENT_POOL.get() == pool;
+  }
+
+  /** Runs the method while the caller waits. */
+  @Nullable Object call() throws Exception {
+    return call(this::proceed);
+  }
+
+  /** Runs other work of the method while the caller waits. */
+  @Nullable Object call(Callable<@Nullable Object> work) throws Exception {
+    Throwable failure = null;
+    try {
+      return target.pool().call(target.task(), () -> run(work));
+    } catch (Throwable e) {
+      failure = e;
+      throw e;
+    } finally {
+      finish(failure);
+    }
+  }
+
+  /**
+   * Runs the method and has the worker wait for its result, so that the pool's bounds, timeout and
+   * counts cover all of the work. A rejection comes in the future.
+   *
+   * @param toFuture starts what the method returned
+   */
+  CompletableFuture<@Nullable Object> callAsync(UnaryOperator<@Nullable Object> toFuture) {
+    CompletableFuture<@Nullable Object> task;
+    try {
+      task =
+          target.pool().callAsync(target.task(), () -> run(() -> await(toFuture.apply(proceed()))));
+    } catch (RuntimeException e) {
+      task = CompletableFuture.failedFuture(e);
+    }
+    return relay(task);
+  }
+
+  /** The caller hears of the outcome only once the request has. Its cancellation goes back. */
+  @SuppressWarnings("FutureReturnValueIgnored") // the outcome is in the result
+  private CompletableFuture<@Nullable Object> relay(CompletableFuture<@Nullable Object> task) {
+    CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+    task.whenComplete(
+        (value, wrapped) -> {
+          Throwable failure =
+              wrapped instanceof CompletionException && !threw(wrapped)
+                  ? wrapped.getCause()
+                  : wrapped;
+          try {
+            finish(failure);
+          } finally {
+            if (failure == null) {
+              result.complete(value);
+            } else {
+              result.completeExceptionally(failure);
+            }
+          }
+        });
+    result.whenComplete((value, failure) -> task.cancel(true));
+    return result;
+  }
+
+  /** Returns whether the method itself threw this. */
+  boolean threw(Throwable failure) {
+    return failure == thrown;
+  }
+
+  private void finish(@Nullable Throwable failure) {
+    if (request != null) {
+      request.finish(failure == null || threw(failure));
+    }
+  }
+
+  private @Nullable Object run(Callable<@Nullable Object> work) throws Exception {
+    GuardedExecutor outer = CURRENT_POOL.get();
+    CURRENT_POOL.set(target.pool());
+    try {
+      return request == null ? work.call() : request.run(work);
+    } catch (Throwable e) {
+      thrown = e;
+      throw e;
+    } finally {
+      CURRENT_POOL.set(outer);
+    }
+  }
+
+  private @Nullable Object proceed() throws Exception {
+    try {
+      return invocation.proceed();
+    } catch (Throwable e) {
+      ReflectionUtils.rethrowException(e);
+      throw new AssertionError(e);
+    }
+  }
+
+  /** Waits for a future, and cancels it if the worker is interrupted. */
+  private static @Nullable Object await(@Nullable Object result) throws Exception {
+    Future<?> future =
+        result instanceof CompletionStage<?> stage
+            ? stage.toCompletableFuture()
+            : (Future<?>) result;
+    if (future == null) {
+      return null;
+    }
+    try {
+      return future.get();
+    } catch (InterruptedException e) {
+      future.cancel(true);
+      throw e;
+    } catch (ExecutionException e) {
+      ReflectionUtils.rethrowException(e.getCause() == null ? e : e.getCause());
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package io.github.executorguard.internal.boot.guarded;
+
+import io.github.executorguard.internal.boot.guarded.GuardedCall.CallTarget;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+
+/** Has the pool write a streaming body too, as a second task. Loaded only with Spring MVC. */
+final class StreamingBodies {
+  private StreamingBodies() {}
+
+  static @Nullable Object guard(
+      @Nullable Object result, CallTarget target, MethodInvocation invocation) {
+    if (result instanceof StreamingResponseBody body) {
+      return (StreamingResponseBody) out -> write(body, out, new GuardedCall(target, invocation));
+    } else if (result instanceof ResponseEntity<?> entity
+        && entity.getBody() instanceof StreamingResponseBody body) {
+      return ResponseEntity.status(entity.getStatusCode())
+          .headers(entity.getHeaders())
+          .body(guard(body, target, invocation));
+    }
+    return result;
+  }
+
+  private static void write(StreamingResponseBody body, OutputStream out, GuardedCall call)
+      throws IOException {
+    try {
+      call.call(
+          () -> {
+            body.writeTo(out);
+            return null;
+          });
+    } catch (IOException | RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IOException(e);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package io.github.executorguard.internal.boot.servlet;
+
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every call on one request, its response or their streams passes here. Thread-safe.
+ *
+ * <p>The gate lets everything through until a task shares the request. From then on it counts the
+ * calls under way and refuses those that come too late. A call is counted before it is checked, so
+ * once the gate is closed and drained, no task is inside the server's objects or can enter them.
+ */
+final class AccessGate {
+  enum Access {
+    /** Changes nothing. An abandoned task may still do this. */
+    READ,
+    /** Reads the body, which may wait for the client. */
+    RECEIVE,
+    /** May change the response. It waits for the client only once the response is committed. */
+    RESPOND
+  }
+
+  interface ServletCall<T extends @Nullable Object, E extends Throwable> {
+    T call() throws E;
+  }
+
+  interface ServletAction<E extends Throwable> {
+    void run() throws E;
+  }
+
+  /** A call came after its task was abandoned, or after the server took the request back. */
+  static final class RequestOverException extends IllegalStateException {
+    private static final long serialVersionUID = 1L;
+
+    RequestOverException() {
+      super("The request is over for this @Guarded method: its caller has stopped waiting.");
+    }
+  }
+
+  private final CompletableFuture<@Nullable Void> drained = new CompletableFuture<>();
+  private final AtomicInteger calls = new AtomicInteger();
+  private final AtomicInteger responding = new AtomicInteger();
+  private volatile boolean shared;
+  private volatile boolean responseBroken;
+
+  /** If set, only this thread of the server may do more than read. */
+  private volatile @Nullable Thread responder;
+
+  /** The server's thread that closed the gate. It may pass until it serves another request. */
+  private volatile @Nullable Thread closer;
+
+  <T extends @Nullable Object, E extends Throwable> T pass(Access access, ServletCall<T, E> call)
+      throws E {
+    Thread thread = Thread.currentThread();
+    if (!shared || (thread.equals(closer) && !Exchange.isServingAnother(this))) {
+      return call.call();
+    }
+    TaskRequest task = access == Access.READ ? null : TaskRequest.current();
+    if (task != null) {
+      task.awaitCallerIfTimedOut();
+    }
+    int responses = access == Access.RESPOND ? 1 : 0;
+    calls.incrementAndGet();
+    responding.addAndGet(responses);
+    try {
+      if (closer != null
+          || (task != null && task.isAbandoned())
+          || (access != Access.READ && responder != null && !thread.equals(responder))) {
+        throw new RequestOverException();
+      }
+      return call.call();
+    } finally {
+      responding.addAndGet(-responses);
+      if (calls.decrementAndGet() == 0 && closer != null && calls.get() == 0) {
+        drained.complete(null);
+      }
+    }
+  }
+
+  <E extends Throwable> void run(Access access, ServletAction<E> action) throws E {
+    this.<Boolean, E>pass(
+        access,
+        () -> {
+          action.run();
+          return true;
+        });
+  }
+
+  /** Passes a call that sends to the client. */
+  void send(ServletAction<IOException> action) throws IOException {
+    requireIntactResponse();
+    run(Access.RESPOND, action);
+  }
+
+  void requireIntactResponse() throws IOException {
+    if (responseBroken) {
+      throw new IOException("An abandoned @Guarded method had sent part of this response.");
+    }
+  }
+
+  void share() {
+    shared = true;
+  }
+
+  void reserveResponseFor(Thread thread) {
+    responder = thread;
+  }
+
+  boolean isResponding() {
+    return responding.get() > 0;
+  }
+
+  void breakResponse() {
+    responseBroken = true;
+  }
+
+  boolean isResponseBroken() {
+    return responseBroken;
+  }
+
+  boolean isClosed() {
+    return closer != null;
+  }
+
+  /** Refuses all other threads from now on. The result completes when their calls have ended. */
+  CompletableFuture<?> close() {
+    closer = Thread.currentThread();
+    if (calls.get() == 0) {
+      drained.complete(null);
+    }
+    return drained;
+  }
+}

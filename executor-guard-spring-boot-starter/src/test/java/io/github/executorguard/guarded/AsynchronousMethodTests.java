@@ -1,0 +1,152 @@
+package io.github.executorguard.guarded;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.github.executorguard.Guarded;
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.Outcome;
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolRejectedException;
+import io.github.executorguard.PoolTimeoutException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** The pool has one thread and no queue. */
+class AsynchronousMethodTests {
+  @Guarded("one")
+  static class Partner {
+    public CompletionStage<String> stage(Supplier<CompletionStage<String>> work) {
+      return work.get();
+    }
+
+    public Mono<String> mono(Supplier<Mono<String>> work) {
+      return work.get();
+    }
+
+    public Object undeclared() {
+      return Mono.just("lazy");
+    }
+  }
+
+  enum Style {
+    STAGE,
+    MONO
+  }
+
+  private final GuardedExecutor pool =
+      new GuardedExecutor(PoolProfile.builder("one").coreSize(1).queueCapacity(0).build());
+  private final AnnotationConfigApplicationContext context =
+      new AnnotationConfigApplicationContext();
+  private final CompletableFuture<String> work = new CompletableFuture<>();
+  private final Partner partner;
+
+  AsynchronousMethodTests() {
+    context.register(AopAutoConfiguration.class, GuardedAutoConfiguration.class, Partner.class);
+    context.registerBean("one", GuardedExecutor.class, () -> pool);
+    context.refresh();
+    partner = context.getBean(Partner.class);
+  }
+
+  @AfterEach
+  void close() {
+    work.complete("unused");
+    context.close();
+  }
+
+  private CompletableFuture<String> call(Style style, Supplier<CompletableFuture<String>> body) {
+    return style == Style.STAGE
+        ? partner.stage(body::get).toCompletableFuture()
+        : partner.mono(() -> Mono.fromFuture(body.get())).toFuture();
+  }
+
+  private CompletableFuture<String> start(Style style) {
+    CompletableFuture<String> result = call(style, () -> work);
+    await().until(() -> work.getNumberOfDependents() > 0);
+    return result;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theWorkKeepsItsPlaceUntilItEndsAndHoldsNoCaller(Style style) throws Exception {
+    CompletableFuture<String> first = start(style);
+    assertThat(pool.snapshot().active()).isOne();
+    assertThat(pool.snapshot().heldCallers()).isZero();
+    CompletableFuture<String> second = call(style, () -> work);
+    assertThatThrownBy(second::get).hasCauseInstanceOf(PoolRejectedException.class);
+
+    work.complete("answer");
+    assertThat(first.get()).isEqualTo("answer");
+    assertThat(pool.snapshot().count(Outcome.COMPLETED)).isOne();
+    assertThat(pool.snapshot().count(Outcome.REJECTED)).isOne();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aLateFailureIsCountedAndArrivesAsThrown(Style style) {
+    CompletableFuture<String> result = start(style);
+    IOException failure = new IOException();
+    work.completeExceptionally(failure);
+    assertThatThrownBy(result::get).cause().isSameAs(failure);
+    assertThat(pool.snapshot().count(Outcome.FAILED)).isOne();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aTimeoutCancelsTheWork(Style style) {
+    pool.reconfigure(settings -> settings.timeout(Duration.ofMillis(500)));
+    assertThatThrownBy(call(style, () -> work)::get).hasCauseInstanceOf(PoolTimeoutException.class);
+    await().until(work::isCancelled);
+    assertThat(pool.awaitIdle(Duration.ofSeconds(30))).isTrue();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void cancellingTheResultCancelsTheWork(Style style) {
+    start(style).cancel(true);
+    await().until(work::isCancelled);
+    assertThat(pool.snapshot().count(Outcome.CANCELLED)).isOne();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aNestedCallRunsInPlace(Style style) throws Exception {
+    work.complete("inner");
+    assertThat(call(style, () -> call(style, () -> work)).get()).isEqualTo("inner");
+    assertThat(pool.snapshot().submitted()).isOne();
+  }
+
+  @Test
+  void aMonoIsLazyAndPassesItsContextAlsoToANestedCallOnAnotherThread() {
+    Mono<String> inner = partner.mono(() -> Mono.deferContextual(it -> Mono.just(it.get("key"))));
+    Mono<String> outer =
+        partner
+            .mono(() -> inner.subscribeOn(Schedulers.parallel()))
+            .contextWrite(it -> it.put("key", "value"));
+    assertThat(pool.snapshot().submitted()).isZero();
+    assertThat(outer.block()).isEqualTo("value");
+    assertThat(outer.subscribeOn(Schedulers.parallel()).block()).isEqualTo("value");
+    assertThat(pool.snapshot().submitted()).isEqualTo(2);
+    assertThat(partner.mono(Mono::empty).block()).isNull();
+  }
+
+  @Test
+  void aLazyResultThatWasNotDeclaredIsRefusedAtTheCall() {
+    assertThatIllegalStateException()
+        .isThrownBy(partner::undeclared)
+        .withMessageContainingAll("Partner.undeclared", "Declare its return type");
+  }
+}
