@@ -298,7 +298,7 @@ class AbandonedRequestTests {
 
   @BeforeEach
   void reset() {
-    assertThat(server.pool("timed").awaitIdle(Duration.ofMinutes(1))).isTrue();
+    assertThat(server.pool("timed").awaitIdle(Duration.ofSeconds(10))).isTrue();
     aliceHasStarted = new CompletableFuture<>();
     destroyed.clear();
     bobHasArrived = new CompletableFuture<>();

@@ -110,11 +110,11 @@ public final class Exchange implements AsyncListener {
   }
 
   /**
-   * Takes the response back from a task: now on the request's thread, else at the next dispatch.
+   * Takes the response back from a task: now if the request's thread waited, else at the next dispatch.
    */
-  void onAbandoned() {
+  void onAbandoned(boolean callerWaited) {
     anyAbandoned = true;
-    if (equals(dispatching()) && isOnRequestThread()) {
+    if (callerWaited && equals(dispatching()) && isOnRequestThread()) {
       reclaimResponse();
     }
   }

@@ -167,7 +167,7 @@ public final class TaskRequest {
       openInView.leaveToTask(callersAttributes);
     }
     if (exchange != null) {
-      exchange.onAbandoned();
+      exchange.onAbandoned(callerWaits);
     }
   }
 
