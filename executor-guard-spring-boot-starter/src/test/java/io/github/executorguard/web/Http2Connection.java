@@ -7,7 +7,6 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.util.List;
 
 /** Just enough of HTTP/2 to reset a stream at a chosen moment, which the JDK's client cannot. */
 final class Http2Connection implements AutoCloseable {
@@ -41,21 +40,22 @@ final class Http2Connection implements AutoCloseable {
   /** Sends the headers of a POST, and no body yet. */
   void begin(int stream, String user, String path) throws IOException {
     ByteArrayOutputStream block = new ByteArrayOutputStream();
-    for (List<String> header :
-        List.of(
-            List.of(":method", "POST"),
-            List.of(":scheme", "http"),
-            List.of(":authority", "localhost"),
-            List.of(":path", path),
-            List.of("authorization", Server.login(user)),
-            List.of("x-owner", user))) {
-      block.write(0); // a literal that is not indexed
-      for (String text : header) {
-        block.write(text.length());
-        block.writeBytes(text.getBytes(US_ASCII));
-      }
-    }
+    // Each starts with its name's index in HPACK's static table, or with 0 and the name.
+    writeHeader(block, 2, "POST");
+    writeHeader(block, 6, "http");
+    writeHeader(block, 1, "localhost");
+    writeHeader(block, 4, path);
+    writeHeader(block, 0, "authorization", Server.login(user));
+    writeHeader(block, 0, "x-owner", user);
     send(HEADERS, END_HEADERS, stream, block.toByteArray());
+  }
+
+  private static void writeHeader(ByteArrayOutputStream block, int index, String... texts) {
+    block.write(index);
+    for (String text : texts) {
+      block.write(text.length());
+      block.writeBytes(text.getBytes(US_ASCII));
+    }
   }
 
   void reset(int stream) throws IOException {
