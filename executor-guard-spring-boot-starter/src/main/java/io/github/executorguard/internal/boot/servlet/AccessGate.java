@@ -1,5 +1,6 @@
 package io.github.executorguard.internal.boot.servlet;
 
+import jakarta.servlet.ServletRequest;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -42,7 +43,11 @@ final class AccessGate {
   private final CompletableFuture<@Nullable Void> drained = new CompletableFuture<>();
   private final AtomicInteger calls = new AtomicInteger();
   private final AtomicInteger responding = new AtomicInteger();
-  private volatile boolean shared;
+  private final ServletRequest serverRequest;
+
+  /** The request's id, from the moment that a task shares it. */
+  private volatile @Nullable String sharedId;
+
   private volatile boolean responseBroken;
 
   /** If set, only this thread of the server may do more than read. */
@@ -51,10 +56,14 @@ final class AccessGate {
   /** The server's thread that closed the gate. It may pass until it serves another request. */
   private volatile @Nullable Thread closer;
 
+  AccessGate(ServletRequest serverRequest) {
+    this.serverRequest = serverRequest;
+  }
+
   <T extends @Nullable Object, E extends Throwable> T pass(Access access, ServletCall<T, E> call)
       throws E {
     Thread thread = Thread.currentThread();
-    if (!shared || (thread.equals(closer) && !Exchange.isServingAnother(this))) {
+    if (sharedId == null || (thread.equals(closer) && !Exchange.isServingAnother(this))) {
       return call.call();
     }
     TaskRequest task = access == Access.READ ? null : TaskRequest.current();
@@ -66,11 +75,16 @@ final class AccessGate {
     responding.addAndGet(responses);
     try {
       if (closer != null
+          || isRecycled()
           || (task != null && task.isAbandoned())
           || (access != Access.READ && responder != null && !thread.equals(responder))) {
         throw new RequestOverException();
       }
-      return call.call();
+      T result = call.call();
+      if (access != Access.RESPOND && isRecycled()) {
+        throw new RequestOverException();
+      }
+      return result;
     } finally {
       responding.addAndGet(-responses);
       if (calls.decrementAndGet() == 0 && closer != null && calls.get() == 0) {
@@ -101,7 +115,18 @@ final class AccessGate {
   }
 
   void share() {
-    shared = true;
+    if (sharedId == null) {
+      sharedId = String.valueOf(serverRequest.getRequestId());
+    }
+  }
+
+  /** A server may end an asynchronous request that was reset, and tell no listener. */
+  boolean isRecycled() {
+    try {
+      return !String.valueOf(serverRequest.getRequestId()).equals(sharedId);
+    } catch (RuntimeException noRequestAtAll) {
+      return true;
+    }
   }
 
   void reserveResponseFor(Thread thread) {

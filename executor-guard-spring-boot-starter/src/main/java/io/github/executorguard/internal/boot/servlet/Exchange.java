@@ -23,10 +23,10 @@ import org.springframework.web.util.WebUtils;
 /**
  * One request and its response, from the first filter until the server takes them back for reuse.
  *
- * <p>If a task still runs when the filters return, the answer is sent, and Servlet async keeps the
- * request open without a thread until the task ends. Some requests cannot stay open: the client
- * resets them, or the server has yet to write an error page, abort them or reuse their connection.
- * Then the gate closes first, and the server waits only for the calls that are under way.
+ * <p>If a task still runs when the filters return, the gate closes and the task reads from a copy.
+ * Servlet async keeps the request open, without a thread, until the calls under way have ended.
+ * Where the answer can be sent first, it stays open until the task ends, in case that has unwrapped
+ * the server's own objects.
  *
  * <p>Tasks may be added and abandoned on any thread. The rest runs on the server's threads, one at
  * a time.
@@ -41,7 +41,7 @@ public final class Exchange implements AsyncListener {
   /** A call that does not wait for the client takes microseconds. */
   private static final long POLL_NANOS = 50_000;
 
-  final AccessGate gate = new AccessGate();
+  final AccessGate gate;
   final GatedResponse response;
   private final GatedRequest request;
   private final HttpServletResponse serverResponse;
@@ -53,6 +53,7 @@ public final class Exchange implements AsyncListener {
   private @Nullable Throwable failure;
 
   private Exchange(HttpServletRequest request, HttpServletResponse response) {
+    this.gate = new AccessGate(request);
     this.request = new GatedRequest(request, this, gate);
     this.response = new GatedResponse(response, gate);
     this.serverResponse = response;
@@ -96,8 +97,11 @@ public final class Exchange implements AsyncListener {
     return dispatching() != null && TaskRequest.current() == null;
   }
 
-  void add(TaskRequest task, boolean isHandler) {
+  void add(TaskRequest task, boolean isHandler, boolean callerWaits) {
     gate.share();
+    if (!callerWaits && isOnRequestThread() && tasks.isEmpty()) {
+      takeSnapshot(); // the last moment at which the request is sure to be there
+    }
     tasks.add(task);
     if (isHandler) {
       handler = task;
@@ -179,9 +183,6 @@ public final class Exchange implements AsyncListener {
     if (tasks.isEmpty() && !anyAbandoned) {
       return false;
     }
-    CompletableFuture<?> ended =
-        CompletableFuture.allOf(
-            tasks.stream().map(TaskRequest::ended).toArray(CompletableFuture<?>[]::new));
     given.setAttribute(TOMCAT_ASYNC_SUPPORTED, true);
     boolean answered = failure == null && !response.isErrorSent();
     // A second async cycle would drop the listeners of the first, and a reused connection would
@@ -191,9 +192,11 @@ public final class Exchange implements AsyncListener {
             && given.isAsyncSupported()
             && given.getDispatcherType() == DispatcherType.REQUEST
             && (!isHttp1() || "close".equals(serverResponse.getHeader(HttpHeaders.CONNECTION)));
-    if (ended.isDone() || !mayStayOpen || !finish(serverResponse)) {
-      ended = closeGate();
-    }
+    CompletableFuture<?> drained = closeGate();
+    CompletableFuture<?> ended =
+        !tasks.isEmpty() && mayStayOpen && finish(serverResponse)
+            ? CompletableFuture.allOf(drained, tasksEnded())
+            : drained;
     if (!given.isAsyncStarted() && (ended.isDone() || !given.isAsyncSupported())) {
       ended.join();
       return false;
@@ -212,6 +215,11 @@ public final class Exchange implements AsyncListener {
     return keptOpen;
   }
 
+  private CompletableFuture<?> tasksEnded() {
+    return CompletableFuture.allOf(
+        tasks.stream().map(TaskRequest::ended).toArray(CompletableFuture<?>[]::new));
+  }
+
   /** Handles a dispatch of a request that was kept open. */
   private void resume(ServletRequest in, ServletResponse out, FilterChain chain)
       throws IOException, ServletException {
@@ -225,6 +233,7 @@ public final class Exchange implements AsyncListener {
   /** Sends the whole answer, and returns whether the client is still there. */
   private static boolean finish(ServletResponse response) {
     try {
+      response.flushBuffer(); // unlike closing, this reports a client that has gone
       try {
         response.getOutputStream().close();
       } catch (IllegalStateException writerInUse) {
@@ -238,10 +247,14 @@ public final class Exchange implements AsyncListener {
   }
 
   private CompletableFuture<?> closeGate() {
-    if (!gate.isClosed()) {
+    takeSnapshot();
+    return gate.close();
+  }
+
+  private void takeSnapshot() {
+    if (!gate.isClosed() && !gate.isRecycled()) {
       request.takeSnapshot();
     }
-    return gate.close();
   }
 
   @Override

@@ -86,7 +86,7 @@ public final class TaskRequest {
     }
     TaskRequest task = new TaskRequest(exchange, callers, callerWaits);
     if (exchange != null) {
-      exchange.add(task, handler && parent == null);
+      exchange.add(task, handler && parent == null, callerWaits);
       Class<?>[] types = invocation.getMethod().getParameterTypes();
       for (int i = 0; i < arguments.length; i++) {
         Object gated = task.gated(arguments[i]);
