@@ -200,7 +200,8 @@ class RequestContextTests {
 
     @RequestMapping("/events")
     SseEmitter events() {
-      return emitter = new SseEmitter();
+      emitter = new SseEmitter();
+      return emitter;
     }
 
     @RequestMapping("/redirect")

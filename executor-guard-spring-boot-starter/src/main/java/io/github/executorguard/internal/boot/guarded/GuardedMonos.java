@@ -14,6 +14,7 @@ final class GuardedMonos {
    * Returns a {@code Mono} that calls the method for each subscriber. The pool is noted in
    * Reactor's context: a call nested in it runs in place, or it could wait for its own worker.
    */
+  @SuppressWarnings("FutureReturnValueIgnored") // the worker waits for it
   static Object guard(CallTarget target, MethodInvocation invocation) {
     return Mono.deferContextual(
         context -> {

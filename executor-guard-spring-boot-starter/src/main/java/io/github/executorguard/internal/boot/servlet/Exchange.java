@@ -114,7 +114,8 @@ public final class Exchange implements AsyncListener {
   }
 
   /**
-   * Takes the response back from a task: now if the request's thread waited, else at the next dispatch.
+   * Takes the response back from a task: now if the request's thread waited, else at the next
+   * dispatch.
    */
   void onAbandoned(boolean callerWaited) {
     anyAbandoned = true;

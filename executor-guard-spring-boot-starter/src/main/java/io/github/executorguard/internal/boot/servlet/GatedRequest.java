@@ -49,6 +49,7 @@ final class GatedRequest extends HttpServletRequestWrapper {
                 (proxy, method, arguments) -> invoke(method, arguments)));
   }
 
+  @SuppressWarnings("NullAway") // it does not follow a nullable type argument
   private @Nullable Object invoke(Method method, Object[] arguments) throws Throwable {
     String name = method.getName();
     Access access =

@@ -32,6 +32,7 @@ final class GatedResponse extends HttpServletResponseWrapper {
 
   private volatile boolean errorSent;
 
+  @SuppressWarnings("NullAway") // it does not follow a nullable type argument
   GatedResponse(HttpServletResponse target, AccessGate gate) {
     super(target);
     this.target = target;
