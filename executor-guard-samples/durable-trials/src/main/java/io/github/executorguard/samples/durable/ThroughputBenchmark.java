@@ -48,7 +48,9 @@ final class ThroughputBenchmark {
   }
 
   private void warmUp(Contender contender) throws InterruptedException {
-    measure(contender, 1, BACKLOG);
+    for (int pass = 0; pass < 2; pass++) {
+      measure(contender, 1, BACKLOG);
+    }
   }
 
   private double measure(Contender contender, int instances, int backlog)
