@@ -326,6 +326,39 @@ class DeclarationTests {
         .hasMessageContainingAll("Nothing was stored", "lazy bean 'ledger'", "@Lazy(false)");
   }
 
+  interface Notifier {
+    @Durable(value = "billing", name = "notify")
+    void send(String account);
+  }
+
+  static class DeclaresNotifier {
+    @Bean
+    Notifier notifier(JdbcTemplate jdbc) {
+      return new JdbcNotifier(jdbc);
+    }
+  }
+
+  static class JdbcNotifier implements Notifier {
+    private final JdbcTemplate jdbc;
+
+    JdbcNotifier(JdbcTemplate jdbc) {
+      this.jdbc = jdbc;
+    }
+
+    @Override
+    public void send(String account) {
+      jdbc.update("insert into charges values (?)", account);
+    }
+  }
+
+  @Test
+  void aLazyBeanWhoseInterfaceIsDurableServesItsBacklog() {
+    lazy().start(DeclaresNotifier.class);
+    cluster.store("notify", "{\"format\":1,\"payload\":\"ada\"}");
+
+    eventually().until(() -> cluster.charged().equals(List.of("ada")));
+  }
+
   static class Listener extends ChargeLedger {
     Listener(JdbcTemplate jdbc) {
       super(jdbc);

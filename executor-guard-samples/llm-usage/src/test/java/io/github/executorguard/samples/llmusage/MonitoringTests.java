@@ -72,7 +72,7 @@ class MonitoringTests {
       sample.context.getBean(Billing.class).charge(new Billing.Charge(UUID.randomUUID(), "a", 1));
       sample
           .jdbc
-          .sql("update durable_billing_executor set enqueued_at = ?")
+          .sql("update durable_billing_executor set execution_time = ? where last_failure is null")
           .param(OffsetDateTime.now(ZoneOffset.UTC).minusHours(1))
           .update();
       awaitAlert("DurableBacklogOld", "billingExecutor");

@@ -71,7 +71,7 @@ final class ValueComparison {
   }
 
   private static boolean isJdk(Class<?> type) {
-    return type.getName().startsWith("java.");
+    return type.getModule().isNamed() && type.getModule().getName().startsWith("java.");
   }
 
   /** Names the types of the first value that differs, and never its content. Null if none does. */

@@ -87,10 +87,13 @@ final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
     scanner.forEachBean(
         PoolAnnotation.DURABLE,
         (name, type) -> {
-          if (beans().containsBeanDefinition(name)
-              && !beans().containsSingleton(name)
-              && !Modifier.isAbstract(type.getModifiers())) {
+          if (!beans().containsBeanDefinition(name) || beans().containsSingleton(name)) {
+            return;
+          }
+          if (!Modifier.isAbstract(type.getModifiers())) {
             register(name, type);
+          } else if (beans().getBeanDefinition(name).isSingleton()) {
+            beans().getBean(name); // only the bean itself shows its class
           }
         });
     polled = Set.copyOf(methods.keySet());
