@@ -81,8 +81,10 @@ public enum Dialect {
     String query =
         switch (this) {
           // The server ends the transaction of an instance that freezes before it commits.
+          // The updates that follow use the key even if they were planned for an empty table.
           case POSTGRESQL ->
-              "select %s, set_config('idle_in_transaction_session_timeout', '10s', true) from %s"
+              "select %s, set_config('idle_in_transaction_session_timeout', '10s', true),"
+                  + " set_config('enable_seqscan', 'off', true) from %s"
                   + " where %s order by execution_time";
           // A sort would lock every due row.
           case MYSQL, MARIADB ->
