@@ -99,6 +99,19 @@ public final class ContextPools {
   void onBeansStarted() {
     rounds.setBeansAreStarting(false);
     hasStarted = true;
+    forgetDrain();
+  }
+
+  /**
+   * A bean that was removed during the start looked like a failed start, and may have begun a
+   * drain.
+   */
+  private synchronized void forgetDrain() {
+    if (log != null) {
+      log.close();
+    }
+    log = null;
+    drain = null;
   }
 
   /**

@@ -5,6 +5,7 @@ import io.github.executorguard.internal.context.ThreadContext;
 import io.github.executorguard.internal.context.ThreadState;
 import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.dispatch.TaskChain;
+import io.github.executorguard.internal.logging.PoolLog;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -176,8 +177,9 @@ public final class CallbackThreads {
     } finally {
       try {
         Thread.interrupted();
-        if (empty != null) {
-          empty.restore();
+        if (empty != null && empty.restore()) {
+          PoolLog.error(
+              "A callback or a listener left a transaction open. It was rolled back.", null);
         }
       } finally {
         synchronized (this) {
