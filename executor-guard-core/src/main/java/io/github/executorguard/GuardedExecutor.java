@@ -279,7 +279,7 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
       shutdown();
       return;
     }
-    if (joined.members.isClosing()) {
+    if (joined.members.isDestroying()) {
       joined.members.close(engine);
     } else {
       shutdown();

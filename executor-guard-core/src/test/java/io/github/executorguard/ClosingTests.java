@@ -4,6 +4,7 @@ import static io.github.executorguard.PoolFixture.refusalOf;
 import static io.github.executorguard.PoolFixture.sized;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -229,10 +230,7 @@ class ClosingTests {
 
   @Test
   void allStepsShareOneDeadlineAndNothingStartsAfterIt() {
-    onStop(
-        "client",
-        Integer.MAX_VALUE,
-        () -> events.add(refusalOf(() -> pool.execute(() -> {})).name()));
+    onStop("client", 0, () -> events.add(refusalOf(() -> pool.execute(() -> {})).name()));
     context.refresh();
     PoolGroup.of(context).setShutdownTimeout(ofMillis(50));
     List<CompletableFuture<String>> accepted = fixture.fill(pool, 3);
@@ -287,5 +285,74 @@ class ClosingTests {
     context.start();
 
     assertThat(events).containsExactly("-2147483647", "-5", "--5", "+-5", "+5", "+2147483647");
+  }
+
+  @Test
+  void removingOneBeanDuringTheStartWaitsForNothing() {
+    onDestroy("temporary", () -> events.add("destroyed"));
+    context.registerBean(
+        "remover",
+        Object.class,
+        () -> {
+          fixture.fill(pool, 1);
+          context.removeBeanDefinition("temporary");
+          return "removed";
+        });
+
+    context.refresh();
+
+    assertThat(events).containsExactly("destroyed");
+    assertThat(pool.isRunning()).isTrue();
+  }
+
+  @Test
+  void aChainOfStagesRunsBeforeTheFirstBeanStops() {
+    onStop("client", Integer.MAX_VALUE, () -> events.add("stopped"));
+    context.refresh();
+    Thread closing = Thread.currentThread();
+    CompletableFuture<Void> chain =
+        CompletableFuture.runAsync(() -> awaitDrainOn(closing, "step"), pool);
+    for (int i = 0; i < 5; i++) {
+      chain = chain.thenRunAsync(() -> awaitDrainOn(closing, "step"), pool);
+    }
+
+    context.close();
+
+    assertThat(events).hasSize(7).endsWith("stopped");
+  }
+
+  @Test
+  void aLoopThatBeganAfterTheStartCostsTimeButNoTask() {
+    onStop("container", Integer.MAX_VALUE, fixture::release);
+    context.refresh();
+    PoolGroup.of(context).setShutdownTimeout(ofSeconds(4));
+    List<CompletableFuture<String>> loopAndQueued = fixture.fill(pool, 2);
+
+    context.close();
+
+    assertThat(loopAndQueued).map(CompletableFuture::join).containsOnly("released");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aListenerOrACallbackThatClosesTheContextIsNotWaitedFor(boolean listener) {
+    onDestroy("store", () -> events.add("destroyed"));
+    context.refresh();
+    PoolGroup.of(context).setShutdownTimeout(ofHours(1));
+    pool.reconfigure(settings -> settings.timeout(ofMillis(1)));
+    pool.stop();
+    if (listener) {
+      pool.addLossListener(lost -> context.close());
+    }
+
+    pool.submitCompletable(fixture::hold)
+        .whenComplete(
+            (result, failure) -> {
+              if (!listener) {
+                context.close();
+              }
+            });
+
+    await().until(() -> events.contains("destroyed"));
   }
 }

@@ -50,6 +50,7 @@ import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.ListeningSecurityContextHolderStrategy;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolderStrategy;
+import org.springframework.security.core.context.TransientSecurityContext;
 import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 
@@ -372,5 +373,20 @@ class ContextTests {
     } finally {
       SecurityContextHolder.setContextHolderStrategy(original);
     }
+  }
+
+  @Test
+  void aWorkerNeverWritesToAContextThatItSharesWithItsCaller() {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 5).propagateContext(true));
+    SecurityContextHolder.setContext(
+        new TransientSecurityContext(new TestingAuthenticationToken("admin", "")));
+    pool.stop();
+    pool.execute(() -> {});
+
+    SecurityContextHolder.getContext().setAuthentication(null);
+    pool.start();
+    settle(pool);
+
+    assertThat(SecurityContextHolder.getContext().getAuthentication()).isNull();
   }
 }

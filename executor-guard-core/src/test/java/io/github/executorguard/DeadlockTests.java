@@ -18,6 +18,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -164,5 +165,31 @@ class DeadlockTests {
     fixture.release();
 
     assertThat(call.get()).isEqualTo("back");
+  }
+
+  @Test
+  void aWaitThatCanEndWithoutItsTaskIsNoDeadlock() throws Exception {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 10));
+    Supplier<CompletableFuture<String>> queued = () -> pool.submitCompletable(() -> "task");
+    Supplier<CompletableFuture<String>> other =
+        () -> new CompletableFuture<String>().completeOnTimeout("other", 50, MILLISECONDS);
+
+    Future<List<String>> answers =
+        pool.submit(
+            () ->
+                List.of(
+                    queued.get().completeOnTimeout("fallback", 50, MILLISECONDS).join(),
+                    queued
+                        .get()
+                        .orTimeout(50, MILLISECONDS)
+                        .exceptionally(failure -> failure.getClass().getSimpleName())
+                        .join(),
+                    queued
+                        .get()
+                        .applyToEither(other.get(), answer -> answer)
+                        .thenApply(String::trim)
+                        .join()));
+
+    assertThat(answers.get()).containsExactly("fallback", "TimeoutException", "other");
   }
 }

@@ -25,7 +25,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.slf4j.MDC;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** The inherited methods and the JDK's view, each compared with Spring's own pool. */
@@ -252,5 +254,27 @@ class DropInTests {
                     settings -> settings.coreSize(Integer.MAX_VALUE).maxSize(Integer.MAX_VALUE)))
         .hasMessageContaining("core-size '2147483647' is over the limit of 10000 platform threads");
     assertThat(pool.getPoolSize()).isOne();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDecoratorSeesTheClassOfAnExecutedRunnable(Maker maker) {
+    record TenantJob(String tenant, CompletableFuture<String> seen) implements Runnable {
+      @Override
+      public void run() {
+        seen.complete(MDC.get("tenant"));
+      }
+    }
+    TaskDecorator decorator =
+        task ->
+            () -> {
+              MDC.put("tenant", task instanceof TenantJob job ? job.tenant() : "unknown");
+              task.run();
+            };
+    TenantJob job = new TenantJob("acme", new CompletableFuture<>());
+
+    pool(maker, settings -> settings.setTaskDecorator(decorator)).execute(job);
+
+    assertThat(job.seen().join()).isEqualTo("acme");
   }
 }

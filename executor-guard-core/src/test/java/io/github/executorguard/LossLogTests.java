@@ -29,13 +29,13 @@ class LossLogTests {
     for (int i = 0; i < tasks; i++) {
       pool.execute(() -> {});
     }
-    pool.engine.lossLog().check();
+    pool.engine.lossLog().check(Runnable::run);
     queued.cancel(false);
   }
 
   private void pass(Duration time) {
     fixture.pass(time);
-    pool.engine.lossLog().check();
+    pool.engine.lossLog().check(Runnable::run);
   }
 
   @Test

@@ -60,16 +60,18 @@ class SlowCallbackTests {
     assertThat(heard).hasValue(50_001);
   }
 
-  @Test
-  void aListenerThatSubmitsEachLostTaskAgainComesToAnEnd() {
-    GuardedExecutor pool = fixture.pool(sized(1, 1, 0).rejection(Rejection.DROP));
+  @ParameterizedTest
+  @EnumSource(names = {"DROP", "DROP_OLDEST"})
+  void aListenerThatSubmitsEachLostTaskAgainComesToAnEnd(Rejection policy) {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 1).rejection(policy));
     pool.addLossListener(lost -> pool.execute((Runnable) lost.task()));
     fixture.fill(pool, 1);
+    pool.execute(() -> {});
 
     pool.execute(() -> {});
 
     await().until(() -> fixture.meter("executor.guard.listener.skipped") == 1);
-    assertThat(fixture.tasks("dropped", "full")).isEqualTo(2);
+    assertThat(pool.snapshot().count(Outcome.DROPPED)).isEqualTo(2);
   }
 
   @Test

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -134,5 +135,37 @@ class TransactionTests {
             });
 
     assertOnlyCommitted("task");
+  }
+
+  @Test
+  void aCallersScopeWithoutATransactionSurvivesOneThatItsTaskLeavesOpen() {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 0).rejection(Rejection.CALLER_RUNS));
+    fixture.fill(pool, 1);
+    TransactionTemplate scope = new TransactionTemplate(manager);
+    scope.setPropagationBehavior(TransactionDefinition.PROPAGATION_SUPPORTS);
+
+    scope.executeWithoutResult(
+        status -> {
+          write("before");
+          pool.execute(this::leaveOpen);
+          write("after");
+        });
+
+    assertOnlyCommitted("before", "after");
+  }
+
+  @Test
+  void anInterruptedCallerInATransactionIsHeldAllTheSame() {
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 0).rejection(Rejection.CALLER_RUNS));
+    fixture.fill(pool, 1);
+
+    new TransactionTemplate(manager)
+        .executeWithoutResult(
+            status -> {
+              Thread.currentThread().interrupt();
+              Future<?> task = pool.submit(() -> write("task"));
+              assertThat(Thread.interrupted()).isTrue();
+              assertThat(task).isDone();
+            });
   }
 }

@@ -7,7 +7,6 @@ import jakarta.persistence.EntityManager;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.SimpleConnectionHandle;
@@ -29,8 +28,9 @@ final class OpenTransaction {
 
   private OpenTransaction() {}
 
-  /** The resources with these keys were there before, such as open-in-view's, and stay open. */
-  static void rollBack(Set<Object> earlierKeys) {
+  /** These resources were there before, such as open-in-view's, and stay open. */
+  @SuppressWarnings("ReferenceEquality") // another resource may have taken an earlier one's key
+  static void rollBack(Map<Object, Object> earlier) {
     boolean synchronizing = TransactionSynchronizationManager.isSynchronizationActive();
     Map<Object, Object> resources = Map.copyOf(TransactionSynchronizationManager.getResourceMap());
     try {
@@ -46,7 +46,7 @@ final class OpenTransaction {
       for (Object key : resources.keySet()) {
         // A synchronization may have released its own resource already.
         Object resource =
-            earlierKeys.contains(key)
+            earlier.get(key) == resources.get(key)
                 ? null
                 : TransactionSynchronizationManager.unbindResourceIfPossible(key);
         if (resource != null) {

@@ -44,13 +44,15 @@ final class SecurityValue implements ThreadValue {
     return new SavedUser(context, context.getAuthentication());
   }
 
-  /** A context of the application's own class may hold more than the user, so it is shared. */
+  /**
+   * A context of another class may hold more than the user, so it is shared, and never written to.
+   */
   @Override
   public Object copyForTask() {
     SecurityContext context = strategies.get().getContext();
-    return new SavedUser(
-        context.getClass() == SecurityContextImpl.class ? new SecurityContextImpl() : context,
-        context.getAuthentication());
+    return context.getClass() == SecurityContextImpl.class
+        ? new SavedUser(new SecurityContextImpl(), context.getAuthentication())
+        : context;
   }
 
   @Override
@@ -64,6 +66,8 @@ final class SecurityValue implements ThreadValue {
         held.context().setAuthentication(held.user());
       }
       strategy.setContext(held.context());
+    } else if (saved instanceof SecurityContext shared) {
+      strategy.setContext(shared);
     } else {
       strategy.clearContext();
     }

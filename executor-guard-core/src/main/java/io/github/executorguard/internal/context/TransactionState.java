@@ -1,7 +1,9 @@
 package io.github.executorguard.internal.context;
 
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** What Spring's transaction support had on this thread at one moment. */
@@ -9,35 +11,43 @@ public final class TransactionState {
   private static final boolean TRANSACTIONS =
       ThreadValue.isPresent(
           "org.springframework.transaction.support.TransactionSynchronizationManager");
-  private static final TransactionState NOTHING = new TransactionState(false, Set.of());
-  private static final TransactionState MANAGED = new TransactionState(true, Set.of());
+  private static final TransactionState NOTHING = new TransactionState(false, Map.of(), null);
+  private static final TransactionState IN_TRANSACTION = new TransactionState(true, Map.of(), null);
 
-  /** Whether a transaction was under way, whose owner will clean up. */
-  private final boolean managed;
+  /** Whether a transaction was under way, whose owner will end it. */
+  private final boolean inTransaction;
 
-  private final Set<Object> resourceKeys;
+  private final Map<Object, Object> resources;
 
-  private TransactionState(boolean managed, Set<Object> resourceKeys) {
-    this.managed = managed;
-    this.resourceKeys = resourceKeys;
+  /**
+   * Those of a scope with no transaction, such as {@code NOT_SUPPORTED}; null outside such a scope.
+   */
+  private final @Nullable List<TransactionSynchronization> synchronizations;
+
+  private TransactionState(
+      boolean inTransaction,
+      Map<Object, Object> resources,
+      @Nullable List<TransactionSynchronization> synchronizations) {
+    this.inTransaction = inTransaction;
+    this.resources = resources;
+    this.synchronizations = synchronizations;
   }
 
   public static TransactionState current() {
     if (!TRANSACTIONS) {
       return NOTHING;
     }
-    if (isManaged()) {
-      return MANAGED;
+    if (TransactionSynchronizationManager.isActualTransactionActive()) {
+      return IN_TRANSACTION;
     }
-    Map<Object, Object> resources = TransactionSynchronizationManager.getResourceMap();
-    return resources.isEmpty()
+    boolean inScope = TransactionSynchronizationManager.isSynchronizationActive();
+    Map<Object, Object> bound = TransactionSynchronizationManager.getResourceMap();
+    return bound.isEmpty() && !inScope
         ? NOTHING
-        : new TransactionState(false, Set.copyOf(resources.keySet()));
-  }
-
-  private static boolean isManaged() {
-    return TransactionSynchronizationManager.isSynchronizationActive()
-        || TransactionSynchronizationManager.isActualTransactionActive();
+        : new TransactionState(
+            false,
+            Map.copyOf(bound),
+            inScope ? TransactionSynchronizationManager.getSynchronizations() : null);
   }
 
   /**
@@ -45,15 +55,29 @@ public final class TransactionState {
    * one.
    */
   public boolean rollBackLaterOnes() {
-    if (!TRANSACTIONS || managed) {
+    if (!TRANSACTIONS || inTransaction || !isLeftOpen()) {
       return false;
     }
-    Map<Object, Object> resources = TransactionSynchronizationManager.getResourceMap();
-    boolean leftOpen =
-        isManaged() || (!resources.isEmpty() && !resourceKeys.containsAll(resources.keySet()));
-    if (leftOpen) {
-      OpenTransaction.rollBack(resourceKeys);
+    OpenTransaction.rollBack(resources);
+    if (synchronizations != null) {
+      // The transaction had suspended the scope, whose owner still expects it.
+      TransactionSynchronizationManager.initSynchronization();
+      for (TransactionSynchronization suspended : synchronizations) {
+        suspended.resume();
+        TransactionSynchronizationManager.registerSynchronization(suspended);
+      }
     }
-    return leftOpen;
+    return true;
+  }
+
+  private boolean isLeftOpen() {
+    if (TransactionSynchronizationManager.isActualTransactionActive()) {
+      return true;
+    }
+    // A scope releases what was bound within it.
+    Map<Object, Object> bound = TransactionSynchronizationManager.getResourceMap();
+    return synchronizations == null
+        && (TransactionSynchronizationManager.isSynchronizationActive()
+            || (!bound.isEmpty() && !resources.keySet().containsAll(bound.keySet())));
   }
 }

@@ -302,9 +302,12 @@ public final class Dispatcher {
     return compute(pool -> pool.isIdle(false));
   }
 
-  /** Returns whether this round of a context's drain has a task or a callback to wait for. */
-  public boolean hasWorkBefore(int drainRound) {
-    return compute(pool -> pool.hasWorkBefore(drainRound));
+  /**
+   * Returns whether this round of a context's drain has a task or a callback to wait for. A task
+   * that has run for {@code loopAge} is taken for a loop.
+   */
+  public boolean hasWorkBefore(int drainRound, long loopAge) {
+    return compute(pool -> pool.hasWorkBefore(drainRound, loopAge));
   }
 
   /** Returns whether the pool is closed, and no thread works for it any more. */

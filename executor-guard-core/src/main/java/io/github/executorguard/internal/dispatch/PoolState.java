@@ -380,14 +380,20 @@ final class PoolState {
     return queue.size() == 0 && blocked.isEmpty() && afterUnlock.areAllLossesHandedOn();
   }
 
-  boolean hasWorkBefore(int drainRound) {
+  boolean hasWorkBefore(int drainRound, long loopAge) {
     long now = dispatcher.now();
+    int loops = 0;
     for (Worker worker : workers.working()) {
       Task task = worker.task;
-      boolean isLoop = task != null && task.mayBeLoop && now - task.startedAt >= LOOP_AGE;
-      if (worker.drainRound < drainRound && !worker.closingApplication && !isLoop) {
+      if (task != null
+          && now - task.startedAt >= (task.mayBeLoop ? Math.min(LOOP_AGE, loopAge) : loopAge)) {
+        loops += worker.pooled ? 1 : 0;
+      } else if (worker.drainRound < drainRound && !worker.closingApplication) {
         return true;
       }
+    }
+    if (loops > 0 && loops == workers.size()) {
+      return false; // what is queued can start only after a loop's owner has stopped
     }
     return queue.hasTaskBefore(drainRound)
         || blocked.keySet().stream().anyMatch(task -> task.drainRound < drainRound);

@@ -37,6 +37,11 @@ public class Task {
   /** The first round of a context's drain that waits for this task. */
   protected int drainRound;
 
+  /**
+   * How many tasks in a row, since the context began to close, each submitted the next up to this.
+   */
+  protected short generation;
+
   /** Whether it may be a loop that runs until its owner is stopped. */
   protected boolean mayBeLoop;
 

@@ -25,7 +25,7 @@ public final class TaskFuture<T> extends TaskStage<T> implements Runnable {
   }
 
   @Override
-  @Nullable Task pendingTask() {
+  @Nullable Task ownTask() {
     return task;
   }
 

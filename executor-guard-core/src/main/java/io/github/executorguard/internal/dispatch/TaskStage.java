@@ -1,9 +1,13 @@
 package io.github.executorguard.internal.dispatch;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +18,9 @@ class TaskStage<T> extends CompletableFuture<T> {
   private final @Nullable TaskStage<?> source;
   private volatile boolean hasWaiter;
 
+  /** Whether it can complete without the task: by a timeout of its own, or from another stage. */
+  private volatile boolean independent;
+
   TaskStage() {
     this(null);
   }
@@ -22,9 +29,13 @@ class TaskStage<T> extends CompletableFuture<T> {
     this.source = source;
   }
 
-  /** Returns the task, unless its future is complete. */
-  @Nullable Task pendingTask() {
-    return source == null ? null : source.pendingTask();
+  /** Returns the task that this future cannot complete without, if that is unfinished. */
+  final @Nullable Task pendingTask() {
+    return independent ? null : source == null ? ownTask() : source.pendingTask();
+  }
+
+  @Nullable Task ownTask() {
+    return null;
   }
 
   /** Returns whether a thread has waited here. The JDK counts such a thread as a dependent. */
@@ -67,6 +78,75 @@ class TaskStage<T> extends CompletableFuture<T> {
       Thread.currentThread().interrupt();
     }
     return super.join();
+  }
+
+  @Override
+  public CompletableFuture<T> orTimeout(long timeout, TimeUnit unit) {
+    return independent(super.orTimeout(timeout, unit));
+  }
+
+  @Override
+  public CompletableFuture<T> completeOnTimeout(T value, long timeout, TimeUnit unit) {
+    return independent(super.completeOnTimeout(value, timeout, unit));
+  }
+
+  @Override
+  public <U> CompletableFuture<U> applyToEither(
+      CompletionStage<? extends T> other, Function<? super T, U> action) {
+    return independent(super.applyToEither(other, action));
+  }
+
+  @Override
+  public <U> CompletableFuture<U> applyToEitherAsync(
+      CompletionStage<? extends T> other, Function<? super T, U> action) {
+    return independent(super.applyToEitherAsync(other, action));
+  }
+
+  @Override
+  public <U> CompletableFuture<U> applyToEitherAsync(
+      CompletionStage<? extends T> other, Function<? super T, U> action, Executor executor) {
+    return independent(super.applyToEitherAsync(other, action, executor));
+  }
+
+  @Override
+  public CompletableFuture<Void> acceptEither(
+      CompletionStage<? extends T> other, Consumer<? super T> action) {
+    return independent(super.acceptEither(other, action));
+  }
+
+  @Override
+  public CompletableFuture<Void> acceptEitherAsync(
+      CompletionStage<? extends T> other, Consumer<? super T> action) {
+    return independent(super.acceptEitherAsync(other, action));
+  }
+
+  @Override
+  public CompletableFuture<Void> acceptEitherAsync(
+      CompletionStage<? extends T> other, Consumer<? super T> action, Executor executor) {
+    return independent(super.acceptEitherAsync(other, action, executor));
+  }
+
+  @Override
+  public CompletableFuture<Void> runAfterEither(CompletionStage<?> other, Runnable action) {
+    return independent(super.runAfterEither(other, action));
+  }
+
+  @Override
+  public CompletableFuture<Void> runAfterEitherAsync(CompletionStage<?> other, Runnable action) {
+    return independent(super.runAfterEitherAsync(other, action));
+  }
+
+  @Override
+  public CompletableFuture<Void> runAfterEitherAsync(
+      CompletionStage<?> other, Runnable action, Executor executor) {
+    return independent(super.runAfterEitherAsync(other, action, executor));
+  }
+
+  private static <U> CompletableFuture<U> independent(CompletableFuture<U> future) {
+    if (future instanceof TaskStage<U> stage) {
+      stage.independent = true;
+    }
+    return future;
   }
 
   private void noteWaiter() {

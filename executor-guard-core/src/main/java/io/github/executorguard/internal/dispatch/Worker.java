@@ -41,6 +41,9 @@ public final class Worker {
   /** The drain round of its task, or of the last one while that task's callbacks run. */
   int drainRound;
 
+  /** The generation of that task. */
+  short generation;
+
   /** When it went idle, or was first seen in a callback. */
   long stateSince;
 
@@ -111,6 +114,10 @@ public final class Worker {
 
   public @Nullable Task task() {
     return task;
+  }
+
+  public int generation() {
+    return generation;
   }
 
   public int drainRound() {

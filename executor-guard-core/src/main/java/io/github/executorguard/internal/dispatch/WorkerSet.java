@@ -165,6 +165,7 @@ final class WorkerSet {
     }
     worker.task = task;
     worker.drainRound = task.drainRound;
+    worker.generation = task.generation;
     // The time may have been read before the task arrived.
     long startedAt = now - task.submittedAt < 0 ? task.submittedAt : now;
     for (Task item = task; item != null; item = item.next) {

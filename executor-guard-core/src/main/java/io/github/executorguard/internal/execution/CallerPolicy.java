@@ -11,6 +11,7 @@ import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.dispatch.TaskKind;
 import io.github.executorguard.internal.dispatch.Worker;
 import io.github.executorguard.internal.stats.OutcomeReason;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -88,12 +89,14 @@ public final class CallerPolicy {
     boolean started = false;
     try {
       worker = new Worker(dispatcher, false);
-      CountDownLatch ended = new CountDownLatch(1);
+      CompletableFuture<Boolean> ended = new CompletableFuture<>();
       Thread thread = newThread(worker, hold, ended);
       if (dispatcher.startOutsidePool(worker, task)) {
         thread.start();
         started = true;
-        await(ended, task, MAX_HOLD_IN_TRANSACTION);
+        // As when a caller runs the task itself, an interrupt does not let it go on to submit more.
+        long nanos = Math.min(MAX_HOLD_IN_TRANSACTION, task.timeLeft(dispatcher.now()));
+        ended.completeOnTimeout(false, nanos, TimeUnit.NANOSECONDS).join();
       }
     } catch (Throwable e) {
       if (!started && worker != null && worker.task() != null) {
@@ -106,14 +109,14 @@ public final class CallerPolicy {
     }
   }
 
-  private Thread newThread(Worker worker, @Nullable Hold hold, CountDownLatch ended) {
+  private Thread newThread(Worker worker, @Nullable Hold hold, CompletableFuture<Boolean> ended) {
     return threads.newThread(
         () -> {
           try {
             runner.runWorker(worker);
           } finally {
             release(hold);
-            ended.countDown();
+            ended.complete(true);
           }
         });
   }

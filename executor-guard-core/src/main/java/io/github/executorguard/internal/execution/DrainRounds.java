@@ -2,6 +2,7 @@ package io.github.executorguard.internal.execution;
 
 import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.dispatch.Worker;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.SchedulingAwareRunnable;
 
@@ -13,7 +14,14 @@ import org.springframework.scheduling.SchedulingAwareRunnable;
  * the tasks that those submit, and for what a bean submits while it stops.
  */
 public final class DrainRounds {
+  /** Longer than the chain of stages that one piece of work usually is. */
+  private static final int MAX_GENERATIONS = 10;
+
+  /** A longer chain is still waited for while that costs no more than this. */
+  private static final long MIN_CHAIN_WAIT = TimeUnit.SECONDS.toNanos(1);
+
   private volatile boolean beansAreStarting;
+  private volatile long firstRoundAt;
   private volatile int round;
   private volatile @Nullable Thread closingThread;
 
@@ -27,6 +35,9 @@ public final class DrainRounds {
    */
   public synchronized int beginRound() {
     closingThread = Thread.currentThread();
+    if (round == 0) {
+      firstRoundAt = System.nanoTime();
+    }
     int next = round + 1;
     round = next;
     return next;
@@ -37,21 +48,22 @@ public final class DrainRounds {
     return beansAreStarting || (body instanceof SchedulingAwareRunnable task && task.isLongLived());
   }
 
-  /** Returns the round of a task that this thread is submitting. */
-  int roundOf(Task task) {
-    int current = round;
-    if (current == 0 || Thread.currentThread() == closingThread) {
-      return 0;
-    }
-    Worker parent = Worker.current();
-    return parent == null || isEndless(parent.task(), task) ? current : parent.drainRound();
+  /** Returns the worker from which a task that this thread submits inherits its round, if any. */
+  @Nullable Worker parentOfNewTask() {
+    Worker worker = round == 0 ? null : Worker.current();
+    Task running = worker == null ? null : worker.task();
+    return running != null && running.mayBeLoop() ? null : worker;
   }
 
-  /** A loop, or a task that submits itself again, may go on until its owner is stopped. */
-  private static boolean isEndless(@Nullable Task parent, Task child) {
-    return parent != null
-        && (parent.mayBeLoop()
-            || (parent.body().getClass() == child.body().getClass()
-                && parent.name().equals(child.name())));
+  /** Returns the round of a task that this thread is submitting. */
+  int roundOf(@Nullable Worker parent, int generation) {
+    if (parent == null) {
+      return Thread.currentThread() == closingThread ? 0 : round;
+    }
+    // A task that keeps submitting itself may go on until its owner is stopped, so no round waits
+    // for it.
+    boolean endless =
+        generation > MAX_GENERATIONS && System.nanoTime() - firstRoundAt > MIN_CHAIN_WAIT;
+    return endless ? Integer.MAX_VALUE : parent.drainRound();
   }
 }

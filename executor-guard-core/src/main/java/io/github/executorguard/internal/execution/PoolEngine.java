@@ -73,7 +73,7 @@ public final class PoolEngine implements PoolRuntime {
     dispatcher = new Dispatcher(profile, clock, this);
     callers = new HeldCallers(dispatcher::profile);
     meters = new PoolMeters(dispatcher.status(), dispatcher.counters(), callers, timings);
-    lossLog = new ThrottledLossLog(dispatcher, timer);
+    lossLog = new ThrottledLossLog(dispatcher, timer, callbackThreads);
     notifier = new LossNotifier(dispatcher.status(), meters, lossLog, threads, context, timer);
     runner = new TaskRunner(dispatcher, timings, context, notifier::completeElsewhere);
     submitter =

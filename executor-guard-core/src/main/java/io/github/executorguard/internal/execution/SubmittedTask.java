@@ -37,6 +37,13 @@ final class SubmittedTask extends Task implements Runnable {
 
   private @Nullable Runnable decorated;
 
+  /**
+   * Whether the decorator got the application's own runnable, whose class it may look at, as on
+   * Spring's own pool. A lambda has nothing to show, so the pool's goes inside the decorator, and
+   * sees a failure that the decorator catches.
+   */
+  private boolean decoratesBody;
+
   // Written by the thread that runs the task.
   private @Nullable Worker runBy;
   private @Nullable OutcomeReason runOutcome;
@@ -75,13 +82,16 @@ final class SubmittedTask extends Task implements Runnable {
 
   void joinDrainRound(DrainRounds rounds) {
     mayBeLoop = rounds.mayBeLoop(body());
-    drainRound = rounds.roundOf(this);
+    Worker parent = rounds.parentOfNewTask();
+    generation = (short) (parent == null ? 0 : Math.min(parent.generation() + 1, Short.MAX_VALUE));
+    drainRound = rounds.roundOf(parent, generation);
   }
 
   void captureContext(@Nullable TaskDecorator decorator, @Nullable CarriedContext carried) {
     context = carried;
     if (decorator != null) {
-      decorated = decorator.decorate(this::runBody);
+      decoratesBody = !hasFuture() && !body().getClass().isSynthetic();
+      decorated = decorator.decorate(decoratesBody ? (Runnable) body() : this::runBody);
     }
     entry = AgentContext.attach(this);
   }
@@ -132,7 +142,7 @@ final class SubmittedTask extends Task implements Runnable {
   }
 
   private void runDecorated() {
-    if (decorated == null) {
+    if (decorated == null || decoratesBody) {
       runBody();
     } else {
       decorated.run();
@@ -181,7 +191,7 @@ final class SubmittedTask extends Task implements Runnable {
     } else if (callable) {
       return ((Callable<?>) body()).call();
     } else {
-      ((Runnable) body()).run();
+      (decoratesBody ? requireNonNull(decorated) : (Runnable) body()).run();
     }
     return null;
   }

@@ -62,8 +62,15 @@ final class TaskKinds {
   private TaskKinds() {}
 
   /** Returns the kind of a runnable from {@code execute}. */
-  static TaskKind ofExecuted(Runnable body, @Nullable AsyncCall asyncCall) {
+  static TaskKind ofExecuted(Runnable body, @Nullable AsyncCall asyncCall, PoolProfile profile) {
     TaskKind kind = TRAITS.get(body.getClass()).whenExecuted();
+    // An adapter made this future for a submit, and cancelling it would tell nobody.
+    if (kind == TaskKind.FOREIGN_FUTURE
+        && asyncCall == null
+        && mayLoseAcceptedTasks(profile)
+        && isCalledByFutureIgnorer()) {
+      return TaskKind.MUST_RUN;
+    }
     // Nobody waits for a void @Async method, whatever wraps it.
     return kind == TaskKind.MUST_RUN && asyncCall != null && asyncCall.isVoid()
         ? TaskKind.FIRE_AND_FORGET

@@ -63,7 +63,12 @@ public final class TaskSubmitter {
   public void execute(Runnable body) {
     AsyncCall call = AsyncCall.claim();
     offer(
-        newTask(TaskKinds.ofExecuted(requireNonNull(body, "task"), call), body, false, null, call));
+        newTask(
+            TaskKinds.ofExecuted(requireNonNull(body, "task"), call, dispatcher.profile()),
+            body,
+            false,
+            null,
+            call));
   }
 
   /** Submits a runnable or a callable. */

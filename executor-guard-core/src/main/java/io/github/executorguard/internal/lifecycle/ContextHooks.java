@@ -2,6 +2,7 @@ package io.github.executorguard.internal.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.DisposableBean;
@@ -76,7 +77,7 @@ final class ContextHooks implements BeanPostProcessor {
       String hook = PREFIX + "beforeDestroy." + name;
       DisposableBean drain =
           () -> {
-            if (pools.isClosing()) {
+            if (pools.isDestroying()) {
               pools.drainAll();
             }
           };
@@ -114,7 +115,7 @@ final class ContextHooks implements BeanPostProcessor {
 
     @Override
     public boolean isRunning() {
-      return pools.isClosing();
+      return pools.isStopping();
     }
 
     @Override
@@ -122,7 +123,12 @@ final class ContextHooks implements BeanPostProcessor {
 
     @Override
     public void stop() {
-      pools.beforeStop(getPhase());
+      boolean holdsExecutor =
+          Stream.of(beans.getDependenciesForBean(name))
+              .filter(beans::containsSingleton)
+              .map(beans::getSingleton)
+              .anyMatch(Executor.class::isInstance);
+      pools.beforeStop(getPhase(), holdsExecutor);
     }
   }
 
@@ -150,7 +156,7 @@ final class ContextHooks implements BeanPostProcessor {
     @Override
     public void stop() {
       running = false;
-      if (pools.isClosing()) {
+      if (pools.isStopping()) {
         pools.drainAll();
       }
     }

@@ -99,26 +99,26 @@ public final class ContextPools {
   void onBeansStarted() {
     rounds.setBeansAreStarting(false);
     hasStarted = true;
-    forgetDrain();
   }
 
-  /**
-   * A bean that was removed during the start looked like a failed start, and may have begun a
-   * drain.
-   */
-  private synchronized void forgetDrain() {
-    if (log != null) {
-      log.close();
-    }
-    log = null;
-    drain = null;
-  }
-
-  /**
-   * Returns whether a bean that is stopped or destroyed now is part of a close or a failed start.
-   */
-  public boolean isClosing() {
+  /** Returns whether a bean that is stopped now is part of a close or a failed start. */
+  boolean isStopping() {
     return context.isClosed() || !hasStarted;
+  }
+
+  /**
+   * Returns whether a bean that is destroyed now goes with all the others. A failed start leaves no
+   * sign on the context until that is over, and single beans may be removed during a start that
+   * succeeds.
+   */
+  public boolean isDestroying() {
+    return context.isClosed()
+        || (!hasStarted
+            && StackWalker.getInstance()
+                .walk(
+                    frames ->
+                        frames.anyMatch(
+                            frame -> frame.getMethodName().equals("destroySingletons"))));
   }
 
   /**
@@ -134,21 +134,18 @@ public final class ContextPools {
   }
 
   /** Waits for accepted work before a bean of this phase is stopped. */
-  void beforeStop(int phase) {
+  void beforeStop(int phase, boolean holdsExecutor) {
     Drain current = drain();
     // Servers and consumers stop above the executors' phase. A new round for each of them would
     // wait
     // for one more queue of the work that they keep sending.
-    current.awaitRound(
-        phase > ExecutorConfigurationSupport.DEFAULT_PHASE ? firstRound() : rounds.beginRound());
+    boolean sendsWork = phase > ExecutorConfigurationSupport.DEFAULT_PHASE;
+    current.awaitRound(sendsWork ? firstRound() : rounds.beginRound(), sendsWork || holdsExecutor);
   }
 
   /** Waits until all pools are idle. */
   void drainAll() {
-    // While the context starts, Spring also destroys single beans that it failed to create.
-    if (context.isClosed() || !pools.stream().allMatch(PoolEngine::isIdle)) {
-      drain().awaitAll();
-    }
+    drain().awaitAll();
   }
 
   /** Closes a pool whose bean is being destroyed with the context. */

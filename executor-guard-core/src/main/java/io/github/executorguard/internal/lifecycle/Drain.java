@@ -34,23 +34,31 @@ public final class Drain {
   private static final long STACK_CHECK_INTERVAL = MILLISECONDS.toNanos(250);
 
   private final Collection<PoolEngine> pools;
+  private final long timeoutNanos;
   private long nanosLeft;
   private long nextStackCheckAt = System.nanoTime();
   private boolean gaveUp;
 
   public Drain(Collection<PoolEngine> pools, Duration timeout) {
     this.pools = pools;
-    this.nanosLeft = NANOSECONDS.convert(timeout);
+    this.timeoutNanos = NANOSECONDS.convert(timeout);
+    this.nanosLeft = timeoutNanos;
   }
 
-  /** Waits for the tasks of this round. Later ones are accepted and run meanwhile. */
-  void awaitRound(int round) {
+  /**
+   * Waits for the tasks of this round. Later ones are accepted and run meanwhile.
+   *
+   * @param mayOwnLoop whether the bean that stops next may be what ends a long task. A task that
+   *     has run for half the timeout then does not hold it up, and has the other half to end in.
+   */
+  void awaitRound(int round, boolean mayOwnLoop) {
+    long loopAge = mayOwnLoop ? timeoutNanos / 2 : Long.MAX_VALUE;
     // Two passes: a task may submit to a pool that was just checked, and end before its own pool
     // is.
     await(
         () ->
             Stream.concat(pools.stream(), pools.stream())
-                .noneMatch(pool -> pool.dispatcher().hasWorkBefore(round)));
+                .noneMatch(pool -> pool.dispatcher().hasWorkBefore(round, loopAge)));
   }
 
   /** Waits until all the pools are idle at the same moment. */
@@ -117,7 +125,7 @@ public final class Drain {
   }
 
   private static boolean isDrained(PoolEngine pool) {
-    return pool.dispatcher().isDrained() && pool.notifier().isIdle();
+    return pool.dispatcher().isDrained() && pool.notifier().isDrained();
   }
 
   /** A task in one pool may submit to another that was just seen idle; the count shows that. */
@@ -136,6 +144,7 @@ public final class Drain {
       return;
     }
     for (PoolEngine pool : pools) {
+      pool.notifier().excludeFromClose(Drain::isClosing);
       for (Worker worker : pool.dispatcher().working()) {
         if (worker.awaitsClosingTask() || isClosing(worker.thread())) {
           pool.dispatcher().excludeFromClose(worker);

@@ -48,6 +48,7 @@ final class LossListeners {
   private final AtomicLong skipped;
   final CallbackThreads thread;
   private volatile @Nullable Thread calling;
+  private volatile boolean warned;
   private volatile long meanNanos;
   private volatile long lastProgressAt;
 
@@ -83,7 +84,7 @@ final class LossListeners {
       return;
     }
     // A listener that submits again would otherwise be called for ever.
-    if (lost.wasRefused() && Thread.currentThread() == calling) {
+    if (Thread.currentThread() == calling) {
       skip();
       return;
     }
@@ -109,15 +110,17 @@ final class LossListeners {
   }
 
   private void skip() {
-    if (skipped.getAndIncrement() == 0) {
-      try {
-        PoolLog.warn(
-            ("Pool '%s' skipped a LossListener call: the listeners are too slow, or one caused the loss itself."
-                    + " The meter executor.guard.listener.skipped counts such calls.")
-                .formatted(status.profile().name()));
-      } catch (OutOfMemoryError ignored) {
-        // It is counted all the same.
-      }
+    skipped.incrementAndGet();
+  }
+
+  /** On the listeners' thread, since the thread that skips a loss may be the timer. */
+  private void warnOnceIfSkipping() {
+    if (!warned && skipped.get() > 0) {
+      warned = true;
+      PoolLog.warn(
+          ("Pool '%s' skipped a LossListener call: the listeners are too slow, or one caused the loss itself."
+                  + " The meter executor.guard.listener.skipped counts such calls.")
+              .formatted(status.profile().name()));
     }
   }
 
@@ -138,6 +141,7 @@ final class LossListeners {
               lost.outcome().reason());
       listeners.forEach(
           listener -> UserCode.runSafely("A LossListener", () -> listener.onLoss(event)));
+      warnOnceIfSkipping();
     } catch (OutOfMemoryError e) {
       skip();
     }

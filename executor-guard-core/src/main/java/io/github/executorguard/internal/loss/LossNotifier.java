@@ -16,6 +16,7 @@ import io.github.executorguard.internal.threads.CallbackThreads;
 import io.github.executorguard.internal.threads.PoolThreads;
 import io.github.executorguard.internal.threads.PoolTimer;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Predicate;
 
 /**
  * Reports a loss that has been counted to the dropped counter, the log, the future and the
@@ -97,6 +98,18 @@ public final class LossNotifier {
     return withCallbacks.isIdle() && withoutCallbacks.isIdle() && listeners.thread.isIdle();
   }
 
+  public void excludeFromClose(Predicate<Thread> isClosing) {
+    withCallbacks.excludeFromClose(isClosing);
+    withoutCallbacks.excludeFromClose(isClosing);
+    listeners.thread.excludeFromClose(isClosing);
+  }
+
+  public boolean isDrained() {
+    return withCallbacks.isDrained()
+        && withoutCallbacks.isDrained()
+        && listeners.thread.isDrained();
+  }
+
   /** For the timer: returns the nanoseconds until the next call, or -1 if none is needed. */
   public long tick() {
     long delay =
@@ -118,11 +131,10 @@ public final class LossNotifier {
     return Worker.current() == null && !EventLoops.isCurrentThread();
   }
 
+  /** The log comes last, since an appender may be slow. */
   private void complete(Task settled) {
     try {
-      if (settled.outcome().isLoss()) {
-        countAndLog(settled);
-      }
+      meters.updateDroppedCounter();
       CarriedContext context = settled.context();
       if (context != null && settled.hasCallbacks()) {
         context.run(settled::completeFutureWithRetry);
@@ -131,6 +143,9 @@ public final class LossNotifier {
       PoolLog.error("Reporting a lost task threw", e);
     } finally {
       settled.completeFutureWithRetry();
+    }
+    if (settled.outcome().isLoss()) {
+      lossLog.onLoss(settled);
     }
   }
 

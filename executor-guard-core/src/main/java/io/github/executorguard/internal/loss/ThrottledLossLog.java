@@ -13,6 +13,8 @@ import io.github.executorguard.internal.stats.CounterSnapshot;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.text.Text;
 import io.github.executorguard.internal.threads.PoolTimer;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,7 @@ public final class ThrottledLossLog {
 
   private final Dispatcher dispatcher;
   private final PoolTimer timer;
+  private final ThreadFactory threads;
   private volatile boolean inEpisode;
 
   /** Only the timer uses this. */
@@ -59,7 +62,8 @@ public final class ThrottledLossLog {
   @GuardedBy("this")
   private long quiet;
 
-  public ThrottledLossLog(Dispatcher dispatcher, PoolTimer timer) {
+  public ThrottledLossLog(Dispatcher dispatcher, PoolTimer timer, ThreadFactory threads) {
+    this.threads = threads;
     this.dispatcher = dispatcher;
     this.timer = timer;
   }
@@ -98,23 +102,22 @@ public final class ThrottledLossLog {
     long now = System.nanoTime();
     if (now - nextCheckAt >= 0) {
       nextCheckAt = now + CHECK_INTERVAL;
-      check();
+      // An appender may be slow, and the timer must not wait for it.
+      check(write -> threads.newThread(write).start());
     }
     return nextCheckAt - now;
   }
 
   /** Logs a summary or the end if one is due. */
-  public void check() {
+  public void check(Executor writer) {
     String line;
     boolean goesOn;
     synchronized (this) {
       line = inEpisode ? lineDue() : null;
       goesOn = inEpisode;
     }
-    if (line != null && goesOn) {
-      PoolLog.warn(line);
-    } else if (line != null) {
-      PoolLog.info(line);
+    if (line != null) {
+      writer.execute(goesOn ? () -> PoolLog.warn(line) : () -> PoolLog.info(line));
     }
   }
 

@@ -6,9 +6,12 @@ import io.github.executorguard.internal.context.ThreadState;
 import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.dispatch.TaskChain;
 import io.github.executorguard.internal.logging.PoolLog;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +37,10 @@ public final class CallbackThreads {
   private final PoolTimer timer;
   private final Consumer<Task> action;
   private final Runnable loop = this::run;
+  private final Set<Thread> live = ConcurrentHashMap.newKeySet();
+
+  /** How many of the threads are closing the application. */
+  private volatile int closing;
 
   @GuardedBy("this")
   private final TaskChain pending;
@@ -104,6 +111,18 @@ public final class CallbackThreads {
     return pending.size() == 0 && running == 0;
   }
 
+  /**
+   * Notes the threads that are closing the application, so that the close does not wait for them.
+   */
+  public void excludeFromClose(Predicate<Thread> isClosing) {
+    closing = (int) live.stream().filter(isClosing).count();
+  }
+
+  /** As {@link #isIdle}, but leaves out those threads, and what only they could run. */
+  public synchronized boolean isDrained() {
+    return running <= closing && (pending.size() == 0 || closing == maxThreads);
+  }
+
   public synchronized void endIdleThreads() {
     keepIdleThreads = false;
     notifyAll();
@@ -160,6 +179,7 @@ public final class CallbackThreads {
 
   private void run() {
     try {
+      live.add(Thread.currentThread());
       ThreadState empty = context.saveEmpty();
       for (Task task = take(); task != null; task = take()) {
         runAction(task, empty);
@@ -168,6 +188,8 @@ public final class CallbackThreads {
       synchronized (this) {
         threads--; // the timer starts another if tasks wait
       }
+    } finally {
+      live.remove(Thread.currentThread());
     }
   }
 

@@ -16,6 +16,7 @@ import kotlinx.coroutines.CoroutineStart;
 import kotlinx.coroutines.ExecutorsKt;
 import kotlinx.coroutines.GlobalScope;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.core.task.support.ExecutorServiceAdapter;
 import org.springframework.core.task.support.TaskExecutorAdapter;
 import org.springframework.integration.channel.ExecutorChannel;
 import org.springframework.messaging.support.GenericMessage;
@@ -33,6 +34,7 @@ enum Bridge {
   REACTOR,
   REACTOR_ON_THE_JDK_VIEW,
   REACTOR_THROUGH_MICROMETER,
+  REACTOR_THROUGH_AN_ADAPTER,
   MICROMETER_TIMED,
   MICROMETER_CONTEXT,
   SECURITY_EXECUTOR,
@@ -59,6 +61,10 @@ enum Bridge {
       case REACTOR_THROUGH_MICROMETER ->
           Mono.fromCallable(Bridge::work)
               .subscribeOn(Schedulers.fromExecutorService(timed))
+              .toFuture();
+      case REACTOR_THROUGH_AN_ADAPTER ->
+          Mono.fromCallable(Bridge::work)
+              .subscribeOn(Schedulers.fromExecutorService(new ExecutorServiceAdapter(pool)))
               .toFuture();
       case MICROMETER_TIMED -> CompletableFuture.supplyAsync(Bridge::work, timed);
       case MICROMETER_CONTEXT ->
