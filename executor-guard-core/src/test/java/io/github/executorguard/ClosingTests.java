@@ -242,6 +242,25 @@ class ClosingTests {
   }
 
   @Test
+  void aBacklogThatOutlastsTheTimeoutLeavesTheOtherPoolsOpenWhileServersStop() {
+    // Its clock stands still, so its task never counts as a loop.
+    GuardedExecutor backlogged = fixture.timed(sized(1, 1, 10));
+    context.registerBean("backlogged", GuardedExecutor.class, () -> backlogged);
+    onStop(
+        "server",
+        Integer.MAX_VALUE,
+        () -> events.add(pool.submitCompletable(() -> "served").join()));
+    context.refresh();
+    PoolGroup.of(context).setShutdownTimeout(ofMillis(200));
+    List<CompletableFuture<String>> backlog = fixture.fill(backlogged, 3);
+
+    context.close();
+
+    assertThat(events).containsExactly("served");
+    assertThat(backlog).extracting(PoolFixture::reasonOf).containsOnly(Reason.SHUTDOWN);
+  }
+
+  @Test
   void aTaskThatClosesTheContextIsNotWaitedForOrInterruptedAndItsQueueStillRuns() throws Exception {
     onDestroy("store", () -> events.add("destroyed"));
     context.refresh();

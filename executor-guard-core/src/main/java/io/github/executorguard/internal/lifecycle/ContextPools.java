@@ -136,11 +136,13 @@ public final class ContextPools {
   /** Waits for accepted work before a bean of this phase is stopped. */
   void beforeStop(int phase, boolean holdsExecutor) {
     Drain current = drain();
-    // Servers and consumers stop above the executors' phase. A new round for each of them would
-    // wait
-    // for one more queue of the work that they keep sending.
-    boolean sendsWork = phase > ExecutorConfigurationSupport.DEFAULT_PHASE;
-    current.awaitRound(sendsWork ? firstRound() : rounds.beginRound(), sendsWork || holdsExecutor);
+    if (phase > ExecutorConfigurationSupport.DEFAULT_PHASE) {
+      // Servers and consumers stop here. A new round for each would wait for one more queue of the
+      // work that they keep sending.
+      current.awaitRoundBeforeServer(firstRound());
+    } else {
+      current.awaitRound(rounds.beginRound(), holdsExecutor);
+    }
   }
 
   /** Waits until all pools are idle. */

@@ -33,6 +33,9 @@ public final class Drain {
    */
   private static final long STACK_CHECK_INTERVAL = MILLISECONDS.toNanos(250);
 
+  /** A fifth of the timeout is kept for the tasks that the servers' last requests submit. */
+  private static final int RESERVED_PART = 5;
+
   private final Collection<PoolEngine> pools;
   private final long timeoutNanos;
   private long nanosLeft;
@@ -52,13 +55,25 @@ public final class Drain {
    *     has run for half the timeout then does not hold it up, and has the other half to end in.
    */
   void awaitRound(int round, boolean mayOwnLoop) {
+    await(() -> isRoundOver(round, mayOwnLoop));
+  }
+
+  /**
+   * Waits for the tasks of this round, before a bean that may be a server. The pools stay open if
+   * that takes too long, so that one pool's backlog does not fail the requests in flight.
+   */
+  void awaitRoundBeforeServer(int round) {
+    long reserve = timeoutNanos / RESERVED_PART;
+    if (!gaveUp) {
+      boolean unused = await(() -> isRoundOver(round, true), nanosLeft - reserve);
+    }
+  }
+
+  private boolean isRoundOver(int round, boolean mayOwnLoop) {
     long loopAge = mayOwnLoop ? timeoutNanos / 2 : Long.MAX_VALUE;
-    // Two passes: a task may submit to a pool that was just checked, and end before its own pool
-    // is.
-    await(
-        () ->
-            Stream.concat(pools.stream(), pools.stream())
-                .noneMatch(pool -> pool.dispatcher().hasWorkBefore(round, loopAge)));
+    // Two passes, since a task may submit to a pool that was just checked and then end.
+    return Stream.concat(pools.stream(), pools.stream())
+        .noneMatch(pool -> pool.dispatcher().hasWorkBefore(round, loopAge));
   }
 
   /** Waits until all the pools are idle at the same moment. */
@@ -92,8 +107,14 @@ public final class Drain {
   }
 
   private void await(BooleanSupplier done) {
-    if (gaveUp || done.getAsBoolean()) {
-      return;
+    if (!gaveUp && !await(done, nanosLeft)) {
+      giveUp();
+    }
+  }
+
+  private boolean await(BooleanSupplier done, long nanos) {
+    if (done.getAsBoolean()) {
+      return true;
     }
     pools.forEach(pool -> pool.dispatcher().resume());
     long start = System.nanoTime();
@@ -103,11 +124,9 @@ public final class Drain {
               excludeClosingTasks();
               return done.getAsBoolean();
             },
-            nanosLeft);
+            nanos);
     nanosLeft -= System.nanoTime() - start;
-    if (!inTime) {
-      giveUp();
-    }
+    return inTime;
   }
 
   private void giveUp() {
