@@ -46,6 +46,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -269,6 +271,8 @@ class PayloadFormatTests {
   static Stream<Arguments> changed() {
     SortedSet<Integer> descending = new TreeSet<>(Comparator.reverseOrder());
     descending.addAll(List.of(1, 2));
+    Queue<Integer> largestFirst = new PriorityQueue<>(Comparator.reverseOrder());
+    largestFirst.add(1);
     return Stream.of(
         Arguments.of(Order.class, new Refund()),
         Arguments.of(of(Holder.class, Order.class), new Holder<>(new Refund())),
@@ -279,7 +283,10 @@ class PayloadFormatTests {
         Arguments.of(Swapped.class, new Swapped("ada", "bo")),
         Arguments.of(Timestamp.class, Timestamp.valueOf("2026-01-01 10:00:00.123456789")),
         Arguments.of(of(Holder.class, Number.class), new Holder<>(new BigDecimal("19.99"))),
-        Arguments.of(of(SortedSet.class, Integer.class), descending));
+        Arguments.of(of(SortedSet.class, Integer.class), descending),
+        Arguments.of(of(PriorityQueue.class, Integer.class), largestFirst),
+        Arguments.of(of(Queue.class, Integer.class), largestFirst),
+        Arguments.of(of(Queue.class, Integer.class), new PriorityQueue<>(List.of(1, 3, 2))));
   }
 
   @ParameterizedTest
@@ -370,6 +377,25 @@ class PayloadFormatTests {
             .hasToString(value.toString());
       }
     }
+  }
+
+  static class Cart {
+    private final List<String> items = new ArrayList<>();
+
+    public List<String> getLines() {
+      return items;
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("jacksons")
+  void aListThatAGetterShowsUnderAnotherNameIsNotDoubled(Json json) {
+    byte[] stored =
+        "{\"format\":1,\"payload\":{\"items\":[\"a\"],\"lines\":[\"a\"]}}".getBytes(UTF_8);
+
+    Cart cart = (Cart) format(json, Cart.class).read(stored).payload();
+
+    assertThat(cart.getLines()).containsExactly("a");
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.deser.std.StdScalarDeserializer;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -45,6 +46,8 @@ public final class Jackson2Json implements Json {
                   .addDeserializer(Month.class, fromText(Month.class, Json::month))
                   .addDeserializer(Locale.class, fromText(Locale.class, Json::locale)))
           .visibility(PropertyAccessor.FIELD, Visibility.ANY)
+          // As in Jackson 3. A list that a getter shows under another name would be filled twice.
+          .disable(MapperFeature.USE_GETTERS_AS_SETTERS)
           .enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)
           .disable(
               SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,

@@ -20,9 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -168,9 +170,20 @@ final class ValueComparison {
   }
 
   private static @Nullable Comparator<?> comparatorOf(Object container) {
+    // Its order is not the one it is written in, so it must arrive as a priority queue.
+    if (container instanceof PriorityQueue<?> queue) {
+      return orNatural(queue.comparator());
+    }
+    if (container instanceof PriorityBlockingQueue<?> queue) {
+      return orNatural(queue.comparator());
+    }
     return container instanceof SortedSet<?> set
         ? set.comparator()
         : container instanceof SortedMap<?, ?> map ? map.comparator() : null;
+  }
+
+  private static Comparator<?> orNatural(@Nullable Comparator<?> comparator) {
+    return comparator != null ? comparator : Comparator.naturalOrder();
   }
 
   private boolean inOrder(Collection<?> ones, Collection<?> others, ResolvableType element) {
