@@ -25,9 +25,12 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -367,6 +370,90 @@ class EnqueueTests {
     assertCharged("inner");
   }
 
+  /** Binds nothing to the thread, like Spring Integration's PseudoTransactionManager. */
+  @SuppressWarnings("serial")
+  static class ManagerWithoutResource extends AbstractPlatformTransactionManager {
+    @Override
+    protected Object doGetTransaction() {
+      return new Object();
+    }
+
+    @Override
+    protected void doBegin(Object transaction, TransactionDefinition definition) {}
+
+    @Override
+    protected void doCommit(DefaultTransactionStatus status) {}
+
+    @Override
+    protected void doRollback(DefaultTransactionStatus status) {}
+  }
+
+  @Test
+  void aTransactionWithoutAResourceDoesNotCommitTheOneAroundIt() {
+    Instance app = start(true);
+    TransactionTemplate inner = new TransactionTemplate(new ManagerWithoutResource());
+
+    app.transaction.executeWithoutResult(
+        outer -> {
+          app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
+          inner.executeWithoutResult(status -> chargeAfterCompletion(app, "ada"));
+          app.billing().charge("also rolled back");
+          outer.setRollbackOnly();
+        });
+
+    assertCharged("ada");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCallAfterTheCommitOfASecondManagerIsCommittedByItself(boolean autoCommit) {
+    Instance app = cluster.instance(NO_POLLS);
+    app.connections.setAutoCommit(autoCommit);
+    TransactionTemplate second = foreign(app);
+    app.context.registerBean(
+        "second", PlatformTransactionManager.class, second::getTransactionManager);
+    app.context.getBeanDefinition("transactionManager").setPrimary(true);
+    app.start(Billing.class);
+
+    second.executeWithoutResult(
+        status -> {
+          assertThatThrownBy(() -> app.billing().charge("refused"))
+              .hasMessageContaining("not on the DataSource");
+          afterCommit(() -> app.billing().charge("ada"));
+        });
+    app.transaction.executeWithoutResult(
+        outer -> {
+          app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
+          second.executeWithoutResult(inner -> afterCommit(() -> app.billing().charge("bo")));
+          outer.setRollbackOnly();
+        });
+
+    assertCharged("ada", "bo");
+  }
+
+  @Test
+  void aSecondManagerOnTheDataSourceIsJoinedWhateverElseIsBound() {
+    Instance app = cluster.instance(NO_POLLS);
+    PlatformTransactionManager manager = new DataSourceTransactionManager(app.dataSource);
+    app.context.registerBean("second", PlatformTransactionManager.class, () -> manager);
+    app.context.getBeanDefinition("transactionManager").setPrimary(true);
+    app.start(Billing.class);
+    TransactionTemplate second = new TransactionTemplate(manager);
+
+    foreign(app)
+        .executeWithoutResult(
+            outer -> {
+              second.executeWithoutResult(
+                  status -> {
+                    app.billing().charge("rolled back");
+                    status.setRollbackOnly();
+                  });
+              second.executeWithoutResult(status -> app.billing().charge("ada"));
+            });
+
+    assertCharged("ada");
+  }
+
   @Test
   void aManagerThatIsNotABeanIsJoinedToo() {
     Instance app = start(false);
@@ -425,11 +512,11 @@ class EnqueueTests {
     assertCharged("ada", "read-only");
   }
 
-  @Test
-  void aCallIsRefusedWhereNobodyPolls() {
-    ThreadLocal<String> tenant = new InheritableThreadLocal<>();
+  private Instance startRouted(ThreadLocal<String> tenant, String... settings) {
     String south = cluster.newSchema();
     new Instance(south).start(Billing.class).close();
+    new JdbcTemplate(new DriverManagerDataSource(south))
+        .execute("create table charges (account varchar(100))");
     AbstractRoutingDataSource routing =
         new AbstractRoutingDataSource() {
           @Override
@@ -437,12 +524,18 @@ class EnqueueTests {
             return tenant.get();
           }
         };
-    Instance app = cluster.instance(NO_POLLS);
+    Instance app = cluster.instance(settings);
     routing.setTargetDataSources(Map.of("south", new DriverManagerDataSource(south)));
     routing.setDefaultTargetDataSource(app.connections);
     routing.afterPropertiesSet();
     ((DelegatingDataSource) app.dataSource).setTargetDataSource(routing);
-    app.start(Billing.class);
+    return app.start(Billing.class);
+  }
+
+  @Test
+  void aCallIsRefusedWhereNobodyPolls() {
+    ThreadLocal<String> tenant = new InheritableThreadLocal<>();
+    Instance app = startRouted(tenant, NO_POLLS);
 
     tenant.set("south");
     assertThatThrownBy(() -> app.billing().charge("south")).hasMessageContaining("that is polled");
@@ -450,5 +543,20 @@ class EnqueueTests {
     app.billing().charge("north");
 
     assertCharged("north");
+  }
+
+  @Test
+  void anAttemptOnAThreadThatWasLeftWithATenantCounts() {
+    ThreadLocal<String> tenant = new ThreadLocal<>();
+    Instance app = startRouted(tenant, "pools.billing.core-size=1", "durable.max-attempts=2");
+    app.billing().then(account -> tenant.set("south"));
+    app.billing().charge("ada");
+    assertCharged("ada");
+
+    app.billing().charge("bo");
+
+    eventually().until(() -> cluster.rows("consecutive_failures = 2") == 1);
+    assertThat(cluster.onlyRow().get("last_error")).asString().contains("routing DataSource");
+    assertThat(app.billing().attempts()).hasSize(3);
   }
 }

@@ -3,6 +3,7 @@ package io.github.executorguard.samples.durable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.executorguard.durable.CurrentAttempt;
 import io.github.executorguard.durable.Durable;
 import jakarta.persistence.Entity;
@@ -11,6 +12,7 @@ import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.Id;
 import jakarta.persistence.PersistenceContext;
+import jakarta.transaction.Synchronization;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,12 +21,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import javax.sql.DataSource;
+import org.hibernate.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.orm.jpa.EntityManagerFactoryUtils;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
@@ -76,12 +81,32 @@ class JpaTests {
     }
   }
 
+  @Import(Application.class)
+  static class NoAutoCommit {
+    @Bean
+    static BeanPostProcessor switchAutoCommitOff() {
+      return new BeanPostProcessor() {
+        @Override
+        public Object postProcessAfterInitialization(Object bean, String name) {
+          if (bean instanceof HikariDataSource connections) {
+            connections.setAutoCommit(false);
+          }
+          return bean;
+        }
+      };
+    }
+  }
+
   private static ConfigurableApplicationContext start(Path folder) {
+    return start(folder, Application.class);
+  }
+
+  private static ConfigurableApplicationContext start(Path folder, Class<?> application) {
     String url =
         Objects.requireNonNullElse(
             System.getenv("DURABLE_TEST_URL"), "jdbc:h2:file:" + folder.resolve("db"));
     return Applications.start(
-        Application.class,
+        application,
         url,
         3,
         "pools.invoicing.core-size=2",
@@ -118,6 +143,43 @@ class JpaTests {
       }
 
       assertInvoiced(context.getBean(JdbcTemplate.class), "viewed");
+    }
+  }
+
+  /** Hibernate runs these, and its post-commit listeners, before Spring knows of the commit. */
+  private static void afterHibernatesCompletion(EntityManagerFactory factory, Runnable callback) {
+    EntityManagerFactoryUtils.getTransactionalEntityManager(factory)
+        .unwrap(Session.class)
+        .getTransaction()
+        .registerSynchronization(
+            new Synchronization() {
+              @Override
+              public void beforeCompletion() {}
+
+              @Override
+              public void afterCompletion(int status) {
+                callback.run();
+              }
+            });
+  }
+
+  @Test
+  void aCallFromHibernatesOwnCallbacksIsCommitted(@TempDir Path folder) {
+    try (ConfigurableApplicationContext context = start(folder, NoAutoCommit.class)) {
+      Invoices invoices = context.getBean(Invoices.class);
+      EntityManagerFactory factory = context.getBean(EntityManagerFactory.class);
+      TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
+
+      transaction.executeWithoutResult(
+          status -> afterHibernatesCompletion(factory, () -> invoices.invoice("after commit")));
+      transaction.executeWithoutResult(
+          status -> {
+            invoices.invoice("rolled back");
+            afterHibernatesCompletion(factory, () -> invoices.invoice("after rollback"));
+            status.setRollbackOnly();
+          });
+
+      assertInvoiced(context.getBean(JdbcTemplate.class), "after commit", "after rollback");
     }
   }
 

@@ -46,6 +46,7 @@ final class Attempt {
   private final ExecutionOperations<byte[]> operations;
   private volatile boolean began;
   private volatile boolean hasOutcome;
+  private volatile boolean missedRow;
   private volatile @Nullable Thread worker;
   private volatile @Nullable Throwable thrown;
   private volatile long runNanos;
@@ -119,9 +120,15 @@ final class Attempt {
     try {
       operations.remove();
     } catch (ExecutionException noSuchVersion) {
+      missedRow = true;
       throw new ClaimLostException(row);
     }
     rowLockedOrDone.complete(null);
+  }
+
+  /** Whether the removal found no such row on the attempt's connection. */
+  boolean missedItsRow() {
+    return missedRow;
   }
 
   /** Gives the row its next due time, and one more failure. Returns whether it was still held. */

@@ -37,6 +37,10 @@ final class AttemptHandler {
   /** Short beside a retry's delay, and long enough to cost nothing. */
   private static final long LOCK_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+  private static final String WRONG_TABLE =
+      "The attempt's connection led to another table than the one that is polled. Clear the lookup"
+          + " key of a routing DataSource, or the schema, that a task on this pool has left set.";
+
   private final Map<Attempt, Future<?>> inPool = new ConcurrentHashMap<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
   private final TaskSubmitter pool;
@@ -130,7 +134,12 @@ final class AttemptHandler {
       recorder.failed(attempt, failure);
     } else if (failure instanceof Attempt.ClaimLostException) {
       LOG.warn(failure.getMessage());
-      recorder.handBack(attempt.row, attempt.row.execution.executionTime);
+      if (attempt.missedItsRow()) {
+        // Changes nothing if another instance has taken the row over.
+        recorder.failed(attempt, new IllegalStateException(WRONG_TABLE));
+      } else {
+        recorder.handBack(attempt.row, attempt.row.execution.executionTime);
+      }
     } else {
       couldNotStart(attempt.row, failure);
     }

@@ -11,6 +11,7 @@ import static org.springframework.transaction.support.TransactionSynchronization
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -48,13 +49,25 @@ public final class CallerTransactions {
   /** Spring binds connections by data source, so this always takes a new one. */
   private final JdbcTemplate separate;
 
-  public CallerTransactions(DataSource dataSource, PlatformTransactionManager manager) {
+  /** The manager is the data source's. All the application's are watched for their commits. */
+  public CallerTransactions(
+      DataSource dataSource,
+      PlatformTransactionManager manager,
+      List<PlatformTransactionManager> all) {
     this.dataSource = dataSource;
     this.manager = manager;
     this.plainJdbc = new DataSourceTransactionManager(dataSource);
     this.bound = new JdbcTemplate(dataSource);
     this.separate = new JdbcTemplate(new DelegatingDataSource(dataSource));
-    TransactionMarker.markTransactionsOf(manager, dataSource);
+    TransactionMarker.markTransactionsOf(manager, dataSource, true);
+    for (PlatformTransactionManager other : all) {
+      if (!other.equals(manager)) {
+        boolean onDataSource =
+            other instanceof ResourceTransactionManager owner
+                && dataSource.equals(owner.getResourceFactory());
+        TransactionMarker.markTransactionsOf(other, dataSource, onDataSource);
+      }
+    }
   }
 
   /** Whether the thread is running the callbacks of a transaction that has ended. */
@@ -62,8 +75,7 @@ public final class CallerTransactions {
     if (!isActualTransactionActive() || !isSynchronizationActive()) {
       return isActualTransactionActive();
     }
-    TransactionMarker marker = TransactionMarker.current(dataSource);
-    return marker != null && marker.hasCommitted();
+    return TransactionMarker.currentHasEnded();
   }
 
   /** Whether a call would now be stored in the caller's transaction. */
@@ -83,7 +95,7 @@ public final class CallerTransactions {
   public void store(Insert insert, Runnable onCommit, Consumer<RuntimeException> onLoss) {
     if (hasEnded()) {
       // Using the ended transaction's connection spares the wait for a second one.
-      boolean reuse = holdsOnlyOurResources() && !isCurrentTransactionReadOnly();
+      boolean reuse = noOtherTransactionIsInside() && !isCurrentTransactionReadOnly();
       commit(reuse ? bound : separate, insert);
     } else if (isActualTransactionActive()) {
       join(insert, onLoss).onCommit(onCommit);
@@ -109,7 +121,7 @@ public final class CallerTransactions {
     return marker != null ? marker : markLate(onLoss);
   }
 
-  /** For a transaction of a manager that is not the bean, which may have committed already. */
+  /** For a transaction of another manager on the data source, which may have committed already. */
   private TransactionMarker markLate(Consumer<RuntimeException> onLoss) {
     TransactionMarker marker = new TransactionMarker(dataSource);
     marker.onCommit(
@@ -131,18 +143,19 @@ public final class CallerTransactions {
   /** Whether the innermost transaction is on the data source. */
   private boolean isOurs() {
     return TransactionMarker.current(dataSource) != null
-        || (holdsOnlyOurResources() && (isIn(manager) || isIn(plainJdbc)));
+        || (noOtherTransactionIsInside() && (isIn(manager) || isIn(plainJdbc)));
   }
 
-  /** If another resource is bound, its transaction may be inside one of ours. */
-  private boolean holdsOnlyOurResources() {
+  /** Another transaction shows by having suspended ours, or may be that of a bound resource. */
+  private boolean noOtherTransactionIsInside() {
     Object factory =
         manager instanceof ResourceTransactionManager owner
             ? owner.getResourceFactory()
             : dataSource;
-    return getResourceMap().values().stream()
-        .allMatch(
-            held -> held.equals(getResource(dataSource)) || held.equals(getResource(factory)));
+    return !TransactionMarker.isSuspended(dataSource)
+        && getResourceMap().values().stream()
+            .allMatch(
+                held -> held.equals(getResource(dataSource)) || held.equals(getResource(factory)));
   }
 
   /** Only a manager can tell its own transaction. Asking to take part in one changes nothing. */

@@ -17,6 +17,7 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
+import org.springframework.transaction.PlatformTransactionManager;
 
 /** The beans behind {@link Durable}. None touches a database until a durable method is found. */
 @Configuration(proxyBeanMethods = false)
@@ -56,7 +57,9 @@ public final class DurableConfiguration {
     CallerTransactions executorGuardDurableTransactions(
         Database database, ListableBeanFactory beans) {
       return new CallerTransactions(
-          database.dataSource, TransactionManagers.find(beans, database.dataSource));
+          database.dataSource,
+          TransactionManagers.find(beans, database.dataSource),
+          beans.getBeanProvider(PlatformTransactionManager.class).stream().toList());
     }
 
     @Bean
