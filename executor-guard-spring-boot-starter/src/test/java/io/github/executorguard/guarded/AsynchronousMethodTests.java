@@ -1,5 +1,6 @@
 package io.github.executorguard.guarded;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,17 +12,22 @@ import io.github.executorguard.Outcome;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolRejectedException;
 import io.github.executorguard.PoolTimeoutException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -35,6 +41,19 @@ class AsynchronousMethodTests {
 
     public Mono<String> mono(Supplier<Mono<String>> work) {
       return work.get();
+    }
+
+    public ResponseEntity<?> undeclaredBody() {
+      return ResponseEntity.ok(Stream.of("lazy"));
+    }
+
+    public CompletableFuture<Object> undeclaredValue() {
+      return CompletableFuture.completedFuture(Stream.of("lazy"));
+    }
+
+    public CompletableFuture<StreamingResponseBody> body() {
+      return CompletableFuture.completedFuture(
+          out -> out.write(Thread.currentThread().getName().getBytes(UTF_8)));
     }
 
     public Object undeclared() {
@@ -148,5 +167,47 @@ class AsynchronousMethodTests {
     assertThatIllegalStateException()
         .isThrownBy(partner::undeclared)
         .withMessageContainingAll("Partner.undeclared", "Declare its return type");
+    assertThatIllegalStateException()
+        .isThrownBy(partner::undeclaredBody)
+        .withMessageContaining("Partner.undeclaredBody");
+    assertThatThrownBy(partner.undeclaredValue()::get)
+        .hasMessageContaining("Partner.undeclaredValue");
+  }
+
+  @Test
+  void aStreamingBodyInAFutureIsWrittenOnThePool() throws Exception {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    StreamingResponseBody body = partner.body().get();
+    assertThat(pool.awaitIdle(Duration.ofSeconds(30))).isTrue();
+    body.writeTo(out);
+    assertThat(out.toString(UTF_8)).startsWith("one-");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aMethodThatSwallowsItsInterruptStillHasItsWorkCancelled(Style style) {
+    pool.reconfigure(settings -> settings.timeout(Duration.ofMillis(500)));
+    CompletableFuture<String> result =
+        call(
+            style,
+            () -> {
+              while (!Thread.interrupted()) {
+                LockSupport.park();
+              }
+              return work;
+            });
+    assertThatThrownBy(result::get).hasCauseInstanceOf(PoolTimeoutException.class);
+    await().until(work::isCancelled);
+    assertThat(pool.awaitIdle(Duration.ofSeconds(30))).isTrue();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void withoutInterruptsWorkThatTimedOutKeepsItsPlace(Style style) {
+    pool.reconfigure(
+        settings -> settings.timeout(Duration.ofMillis(500)).interruptOnTimeout(false));
+    assertThatThrownBy(start(style)::get).hasCauseInstanceOf(PoolTimeoutException.class);
+    assertThat(pool.awaitIdle(Duration.ofMillis(100))).isFalse();
+    assertThat(work).isNotDone();
   }
 }

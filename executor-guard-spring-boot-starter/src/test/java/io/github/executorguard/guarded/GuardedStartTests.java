@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.github.executorguard.Guarded;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
@@ -18,6 +21,7 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -90,6 +94,25 @@ class GuardedStartTests {
 
   static class ReturnsNested extends Returns<Mono<ResponseEntity<Flux<String>>>> {}
 
+  static class ReturnsOptional extends Returns<Optional<Stream<String>>> {}
+
+  static class ReturnsMap extends Returns<Map<String, List<Mono<String>>>> {}
+
+  static class ReturnsArray extends Returns<FutureTask<String>[]> {}
+
+  interface Report extends StreamingResponseBody {}
+
+  static class ReturnsOwnBody extends Returns<Report> {}
+
+  interface Tree extends List<Tree> {}
+
+  static class ReturnsTree extends Returns<Tree> {}
+
+  @Test
+  void aResultThatHoldsItsOwnTypeIsFine() {
+    RUNNER.withBean(ReturnsTree.class).run(context -> assertThat(context).hasNotFailed());
+  }
+
   static Stream<Arguments> faults() {
     return Stream.of(false, true)
         .flatMap(
@@ -110,6 +133,10 @@ class GuardedStartTests {
                     arguments(lazy, ReturnsDeferred.class, "work: the work of its DeferredResult"),
                     arguments(lazy, ReturnsOwnFuture.class, "work: the work of its FutureTask"),
                     arguments(lazy, ReturnsNested.class, "work: the work of its Flux"),
+                    arguments(lazy, ReturnsOptional.class, "work: the work of its Stream"),
+                    arguments(lazy, ReturnsMap.class, "work: the work of its Mono"),
+                    arguments(lazy, ReturnsArray.class, "work: the work of its FutureTask"),
+                    arguments(lazy, ReturnsOwnBody.class, "work: the work of its Report"),
                     arguments(lazy, AlsoAsync.class, "work: it is also @Async")));
   }
 

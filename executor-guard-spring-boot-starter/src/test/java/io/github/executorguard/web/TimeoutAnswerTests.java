@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.github.executorguard.Guarded;
 import io.github.executorguard.Outcome;
 import io.github.executorguard.PoolTimeoutException;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
@@ -21,7 +22,11 @@ import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -44,6 +49,7 @@ import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBo
 class TimeoutAnswerTests {
   private static volatile CompletableFuture<Void> release;
   private static volatile CompletableFuture<Thread> started;
+  private static final CompletableFuture<List<Object>> copied = new CompletableFuture<>();
   private static Server server;
 
   /** Lets the time run out, and waits for the interrupt or else for the test's end. */
@@ -99,6 +105,29 @@ class TimeoutAnswerTests {
       return CompletableFuture.completedFuture("late");
     }
 
+    @RequestMapping("/attempt")
+    void attempt(boolean last, HttpServletResponse response) throws Exception {
+      response.addHeader("X-Last", String.valueOf(last));
+      response.getWriter().write("last: " + last);
+      if (!last) {
+        overrun(true);
+      }
+    }
+
+    @RequestMapping("/copy")
+    void copy(HttpServletRequest request) throws Exception {
+      overrun(false);
+      Thread.interrupted();
+      copied.complete(
+          List.of(
+              request.getIntHeader("X-Number"),
+              request.getIntHeader("X-None"),
+              request.getDateHeader("X-Date"),
+              request.getDateHeader("X-None"),
+              Collections.list(request.getLocales()),
+              request.getDispatcherType()));
+    }
+
     @RequestMapping("/streaming")
     StreamingResponseBody streaming(@RequestParam boolean obeys) {
       return out -> {
@@ -137,11 +166,62 @@ class TimeoutAnswerTests {
     void call(boolean obeys) throws Exception {
       overrun(obeys);
     }
+
+    @Guarded("timed")
+    void export(boolean obeys, boolean flush, HttpServletResponse response) throws Exception {
+      response.setHeader("Cache-Control", "max-age=3600");
+      response.getWriter().write("half");
+      if (flush) {
+        response.flushBuffer();
+      }
+      overrun(obeys);
+    }
+  }
+
+  /** On a pool whose clock is real, and which has no timeout. */
+  @Guarded("untimed")
+  @RestController
+  static class Quick {
+    @RequestMapping("/watched/future")
+    CompletableFuture<String> future(HttpServletResponse response) {
+      started.complete(Thread.currentThread());
+      return CompletableFuture.completedFuture(String.valueOf(response.getHeader("X-Overlap")));
+    }
   }
 
   @RestController
   static class Plain {
     @Autowired Service service;
+    @Autowired Slow slow;
+    @Autowired Quick quick;
+
+    @RequestMapping("/export")
+    void export(@RequestParam boolean obeys, HttpServletResponse response) throws Exception {
+      service.export(obeys, false, response);
+    }
+
+    @RequestMapping("/export-committed")
+    void committed(@RequestParam boolean obeys, HttpServletResponse response) throws Exception {
+      try {
+        service.export(obeys, true, response);
+      } catch (PoolTimeoutException e) {
+        response.setStatus(504);
+      }
+    }
+
+    @RequestMapping("/retrying")
+    void retrying(HttpServletResponse response) throws Exception {
+      try {
+        slow.attempt(false, response);
+      } catch (PoolTimeoutException e) {
+        slow.attempt(true, response);
+      }
+    }
+
+    @RequestMapping("/joining")
+    String joining(HttpServletResponse response) {
+      return quick.future(response).thenApply(answer -> "joined").join();
+    }
 
     @RequestMapping("/fallback")
     String fallback(@RequestParam boolean obeys, HttpServletResponse response) throws Exception {
@@ -161,7 +241,7 @@ class TimeoutAnswerTests {
     }
   }
 
-  @Import({Slow.class, Service.class, Plain.class})
+  @Import({Slow.class, Service.class, Plain.class, Quick.class})
   static class Application {
     @Bean
     Filter marker() {
@@ -169,6 +249,21 @@ class TimeoutAnswerTests {
         ((HttpServletResponse) response).setHeader("X-Filter", "filter");
         chain.doFilter(request, response);
       };
+    }
+
+    /** On its way out, gives the task time to start, and tells whether it did. */
+    @Bean
+    FilterRegistrationBean<Filter> watching() {
+      var registration =
+          new FilterRegistrationBean<Filter>(
+              (request, response, chain) -> {
+                chain.doFilter(request, response);
+                Thread task =
+                    started.copy().completeOnTimeout(null, 200, TimeUnit.MILLISECONDS).join();
+                ((HttpServletResponse) response).setHeader("X-Overlap", "" + (task != null));
+              });
+      registration.addUrlPatterns("/watched/*");
+      return registration;
     }
 
     @Bean
@@ -191,7 +286,7 @@ class TimeoutAnswerTests {
 
   @BeforeAll
   static void start() {
-    server = new Server(Application.class);
+    server = new Server(Application.class, "executor-guard.pools.untimed.core-size=1");
   }
 
   @AfterAll
@@ -231,6 +326,7 @@ class TimeoutAnswerTests {
         "/including",
         "/async-started",
         "/future",
+        "/export",
         "/streaming"
       })
   void the504HasNothingOfTheMethodButItsCookies(String path) throws Exception {
@@ -275,6 +371,45 @@ class TimeoutAnswerTests {
         .isThrownBy(() -> get("/committed", obeys))
         .isNotInstanceOf(HttpTimeoutException.class);
     awaitFreeRequestThreads();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aResponseThatAServiceHadPartlySentIsAborted(boolean obeys) {
+    assertThatIOException()
+        .isThrownBy(() -> get("/export-committed", obeys))
+        .isNotInstanceOf(HttpTimeoutException.class);
+  }
+
+  @Test
+  void aRetryGetsTheResponseAfresh() throws Exception {
+    HttpResponse<String> response = get("/retrying", true);
+    assertThat(response.body()).isEqualTo("last: true");
+    assertThat(response.headers().allValues("X-Last")).containsExactly("true");
+  }
+
+  @Test
+  void anAsynchronousControllerStartsOnceTheFiltersHaveReturned() throws Exception {
+    assertThat(get("/watched/future", true).body()).isEqualTo("false");
+  }
+
+  @Test
+  void anAsynchronousControllerStartsAtOnceForACallerThatMayWait() throws Exception {
+    assertThat(get("/joining", true).body()).isEqualTo("joined");
+  }
+
+  @Test
+  void anAbandonedTaskCanReadTypedHeaders() throws Exception {
+    server.send(
+        server
+            .request("alice", "/copy")
+            .header("X-Number", "7")
+            .header("X-Date", "Thu, 01 Jan 1970 00:00:01 GMT")
+            .header("Accept-Language", "de"));
+    awaitFreeRequestThreads();
+    release.complete(null);
+    assertThat(copied.get(10, TimeUnit.SECONDS))
+        .containsExactly(7, -1, 1000L, -1L, List.of(Locale.GERMAN), DispatcherType.REQUEST);
   }
 
   /** Waits until the task is blocked on its client, and then until it has timed out. */

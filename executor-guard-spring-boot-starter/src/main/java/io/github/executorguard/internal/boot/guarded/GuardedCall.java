@@ -1,6 +1,7 @@
 package io.github.executorguard.internal.boot.guarded;
 
 import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolTimeoutException;
 import io.github.executorguard.internal.boot.servlet.TaskRequest;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,7 @@ import java.util.function.UnaryOperator;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.http.HttpEntity;
 import org.springframework.util.ReflectionUtils;
 
 /** One run of a guarded method on its pool, with its caller's request. */
@@ -21,14 +23,26 @@ final class GuardedCall {
       ReturnKind.isPresent("jakarta.servlet.http.HttpServletRequest")
           && ReturnKind.isPresent("org.springframework.web.context.request.RequestContextHolder");
 
+  private static final boolean MVC =
+      ReturnKind.isPresent("org.springframework.web.servlet.DispatcherServlet");
+
   private static final ThreadLocal<GuardedExecutor> CURRENT_POOL = new ThreadLocal<>();
 
   /** What is known of a guarded method before it is called. */
-  record CallTarget(GuardedExecutor pool, String task, boolean handler, ReturnKind kind) {}
+  record CallTarget(
+      GuardedExecutor pool,
+      String task,
+      boolean handler,
+      ReturnKind kind,
+      boolean undeclaredResult) {}
 
   private final CallTarget target;
   private final MethodInvocation invocation;
   private final @Nullable TaskRequest request;
+
+  /** Completes when the method's future is to be cancelled, even if it swallowed the interrupt. */
+  private final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
+
   private volatile @Nullable Throwable thrown;
 
   GuardedCall(CallTarget target, MethodInvocation invocation) {
@@ -50,7 +64,7 @@ final class GuardedCall {
 
   /** Runs the method while the caller waits. */
   @Nullable Object call() throws Exception {
-    return call(this::proceed);
+    return call(() -> covered(proceed()));
   }
 
   /** Runs other work of the method while the caller waits. */
@@ -76,7 +90,9 @@ final class GuardedCall {
     CompletableFuture<@Nullable Object> task;
     try {
       task =
-          target.pool().callAsync(target.task(), () -> run(() -> await(toFuture.apply(proceed()))));
+          target
+              .pool()
+              .callAsync(target.task(), () -> run(() -> covered(await(toFuture.apply(proceed())))));
     } catch (RuntimeException e) {
       task = CompletableFuture.failedFuture(e);
     }
@@ -100,6 +116,10 @@ final class GuardedCall {
               result.complete(value);
             } else {
               result.completeExceptionally(failure);
+              if (!(failure instanceof PoolTimeoutException)
+                  || target.pool().profile().interruptOnTimeout()) {
+                stopped.complete(null);
+              }
             }
           }
         });
@@ -140,8 +160,21 @@ final class GuardedCall {
     }
   }
 
-  /** Waits for a future, and cancels it if the worker is interrupted. */
-  private static @Nullable Object await(@Nullable Object result) throws Exception {
+  /** Returns a result that leaves no work to be done outside the pool, or throws. */
+  private @Nullable Object covered(@Nullable Object result) {
+    if (target.undeclaredResult()) {
+      Object content = MVC && result instanceof HttpEntity<?> entity ? entity.getBody() : result;
+      if (content != null && ReturnKind.isLazy(content.getClass())) {
+        throw new IllegalStateException(
+            "@Guarded cannot cover the work of the %s that %s returned. Declare its return type."
+                .formatted(content.getClass().getName(), target.task()));
+      }
+    }
+    return MVC ? StreamingBodies.guard(result, target, invocation) : result;
+  }
+
+  /** Waits for a future, and cancels it if the task is stopped. */
+  private @Nullable Object await(@Nullable Object result) throws Exception {
     Future<?> future =
         result instanceof CompletionStage<?> stage
             ? stage.toCompletableFuture()
@@ -149,6 +182,7 @@ final class GuardedCall {
     if (future == null) {
       return null;
     }
+    var unused = stopped.thenRun(() -> future.cancel(true));
     try {
       return future.get();
     } catch (InterruptedException e) {

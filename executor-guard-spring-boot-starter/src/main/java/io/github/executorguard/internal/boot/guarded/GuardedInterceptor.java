@@ -19,9 +19,6 @@ import org.springframework.util.ReflectionUtils;
 
 /** Runs a guarded method on its pool. Thread-safe. */
 final class GuardedInterceptor implements MethodInterceptor {
-  private static final boolean MVC =
-      ReturnKind.isPresent("org.springframework.web.servlet.DispatcherServlet");
-
   private final ConfigurableListableBeanFactory beans;
   private final Map<MethodClassKey, CallTarget> targets = new ConcurrentHashMap<>();
 
@@ -45,20 +42,11 @@ final class GuardedInterceptor implements MethodInterceptor {
   private static @Nullable Object callAndWait(CallTarget target, MethodInvocation invocation)
       throws Exception {
     GuardedCall call = new GuardedCall(target, invocation);
-    Object result;
     try {
-      result = call.call();
+      return call.call();
     } catch (InterruptedException e) {
       throw call.threw(e) ? e : interrupted(e, target, invocation.getMethod());
     }
-    if (result != null
-        && invocation.getMethod().getReturnType() == Object.class
-        && ReturnKind.isLazy(result.getClass())) {
-      throw new IllegalStateException(
-          "@Guarded cannot cover the work of the %s that %s returned. Declare its return type."
-              .formatted(result.getClass().getName(), target.task()));
-    }
-    return MVC && target.handler() ? StreamingBodies.guard(result, target, invocation) : result;
   }
 
   private static Exception interrupted(
@@ -89,7 +77,8 @@ final class GuardedInterceptor implements MethodInterceptor {
               GuardedMethods.pool(beans, guarded, task),
               task,
               GuardedMethods.isHandler(AopUtils.getMostSpecificMethod(method, type)),
-              ReturnKind.of(method, type));
+              ReturnKind.of(method, type),
+              ReturnKind.isUndeclared(method, type));
       targets.put(key, target);
     }
     return target;

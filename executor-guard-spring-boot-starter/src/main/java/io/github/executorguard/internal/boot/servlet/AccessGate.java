@@ -50,7 +50,7 @@ final class AccessGate {
 
   private volatile boolean responseBroken;
 
-  /** If set, only this thread of the server may do more than read. */
+  /** If set, only this thread of the server, and tasks, may do more than read. */
   private volatile @Nullable Thread responder;
 
   /** The server's thread that closed the gate. It may pass until it serves another request. */
@@ -77,7 +77,10 @@ final class AccessGate {
       if (closer != null
           || isRecycled()
           || (task != null && task.isAbandoned())
-          || (access != Access.READ && responder != null && !thread.equals(responder))) {
+          || (access != Access.READ
+              && task == null
+              && responder != null
+              && !thread.equals(responder))) {
         throw new RequestOverException();
       }
       T result = call.call();
@@ -105,7 +108,12 @@ final class AccessGate {
   /** Passes a call that sends to the client. */
   void send(ServletAction<IOException> action) throws IOException {
     requireIntactResponse();
-    run(Access.RESPOND, action);
+    run(
+        Access.RESPOND,
+        () -> {
+          TaskRequest.noteResponseChange();
+          action.run();
+        });
   }
 
   void requireIntactResponse() throws IOException {
@@ -129,7 +137,7 @@ final class AccessGate {
     }
   }
 
-  void reserveResponseFor(Thread thread) {
+  void reserveResponseFor(@Nullable Thread thread) {
     responder = thread;
   }
 

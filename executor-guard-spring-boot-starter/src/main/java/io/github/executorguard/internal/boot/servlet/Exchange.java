@@ -15,9 +15,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import org.aopalliance.intercept.MethodInvocation;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
+import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.util.WebUtils;
 
 /**
@@ -38,6 +40,10 @@ public final class Exchange implements AsyncListener {
   /** Tomcat forbids async for good after a filter that does not support it, unless told this. */
   private static final String TOMCAT_ASYNC_SUPPORTED = "org.apache.catalina.ASYNC_SUPPORTED";
 
+  /** {@code HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE}, since Spring MVC is optional. */
+  private static final String MVC_HANDLER =
+      "org.springframework.web.servlet.HandlerMapping.bestMatchingHandler";
+
   /** A call that does not wait for the client takes microseconds. */
   private static final long POLL_NANOS = 50_000;
 
@@ -48,7 +54,8 @@ public final class Exchange implements AsyncListener {
   private final Set<TaskRequest> tasks = ConcurrentHashMap.newKeySet();
   private volatile @Nullable TaskRequest handler;
   private volatile boolean anyAbandoned;
-  private boolean handlerUndone;
+  private volatile boolean handlerUndone;
+  private @Nullable CompletableFuture<@Nullable Void> dispatchEnded;
   private boolean keptOpen;
   private @Nullable Throwable failure;
 
@@ -81,6 +88,9 @@ public final class Exchange implements AsyncListener {
           chain);
     } finally {
       DISPATCHING.set(outer);
+      if (exchange.dispatchEnded != null) {
+        exchange.dispatchEnded.complete(null);
+      }
     }
   }
 
@@ -105,8 +115,31 @@ public final class Exchange implements AsyncListener {
     tasks.add(task);
     if (isHandler) {
       handler = task;
+      // A retry takes over from an attempt that was undone.
+      handlerUndone = false;
+      gate.reserveResponseFor(null);
+    }
+    if (isHandler || (callerWaits && isOnRequestThread())) {
       response.keepChanges();
     }
+  }
+
+  /**
+   * Returns what must complete before an asynchronous call starts. A controller method that Spring
+   * MVC called waits for the filters to return, because a response is not thread-safe and they may
+   * still add headers to it. Any other caller might be waiting for the result.
+   */
+  @Nullable CompletableFuture<?> startSignal(MethodInvocation call) {
+    if (isOnRequestThread()
+        && request.getAttribute(MVC_HANDLER) instanceof HandlerMethod mapped
+        && mapped.getBeanType().isInstance(call.getThis())
+        && mapped.getMethod().getName().equals(call.getMethod().getName())) {
+      if (dispatchEnded == null || dispatchEnded.isDone()) {
+        dispatchEnded = new CompletableFuture<>();
+      }
+      return dispatchEnded;
+    }
+    return null;
   }
 
   void remove(TaskRequest task) {
@@ -117,31 +150,36 @@ public final class Exchange implements AsyncListener {
    * Takes the response back from a task: now if the request's thread waited, else at the next
    * dispatch.
    */
-  void onAbandoned(boolean callerWaited) {
+  void onAbandoned(TaskRequest task, boolean callerWaited) {
     anyAbandoned = true;
     if (callerWaited && equals(dispatching()) && isOnRequestThread()) {
-      reclaimResponse();
+      reclaimResponse(task);
     }
   }
 
-  private void reclaimResponse() {
+  /** Undoes an abandoned handler, or else the task just waited for if it changed the response. */
+  private void reclaimResponse(@Nullable TaskRequest awaited) {
     TaskRequest owner = handler;
-    boolean undo = !handlerUndone && owner != null && owner.isAbandoned();
-    if (undo) {
+    TaskRequest undo = null;
+    if (!handlerUndone && owner != null && owner.isAbandoned()) {
+      undo = owner;
       handlerUndone = true;
       gate.reserveResponseFor(Thread.currentThread());
     }
     while (gate.isResponding() && !serverResponse.isCommitted()) {
       LockSupport.parkNanos(POLL_NANOS);
     }
+    if (undo == null && awaited != null && awaited.hasChangedResponse()) {
+      undo = awaited;
+    }
     if (serverResponse.isCommitted()) {
-      if (undo || gate.isResponding()) {
+      if (undo != null || gate.isResponding()) {
         gate.breakResponse();
       }
       return;
     }
-    if (undo && owner != null) {
-      response.undoChanges(owner.responseOr(response));
+    if (undo != null) {
+      response.undoChanges(undo.responseOr(response));
     }
     if (isHttp1() && request.getDispatcherType() != DispatcherType.ASYNC) {
       serverResponse.setHeader(HttpHeaders.CONNECTION, "close");
@@ -160,7 +198,7 @@ public final class Exchange implements AsyncListener {
       owner.abandonIfRunning(); // Spring MVC has stopped waiting for its result
     }
     if (anyAbandoned) {
-      reclaimResponse();
+      reclaimResponse(null);
     }
     try {
       chain.doFilter(in, out);

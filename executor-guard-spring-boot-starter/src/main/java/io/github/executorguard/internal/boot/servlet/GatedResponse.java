@@ -56,8 +56,12 @@ final class GatedResponse extends HttpServletResponseWrapper {
 
   private @Nullable Object invoke(Method method, Object[] arguments) throws Throwable {
     String name = method.getName();
-    if (method.getExceptionTypes().length > 0) {
+    boolean sends = method.getExceptionTypes().length > 0;
+    if (sends) {
       gate.requireIntactResponse();
+    }
+    if (sends || method.getReturnType() == void.class) {
+      TaskRequest.noteResponseChange();
     }
     if (name.equals("sendError")) {
       errorSent = true;

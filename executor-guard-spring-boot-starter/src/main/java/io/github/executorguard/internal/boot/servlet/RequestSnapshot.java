@@ -3,9 +3,11 @@ package io.github.executorguard.internal.boot.servlet;
 import io.github.executorguard.internal.boot.servlet.AccessGate.RequestOverException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,9 +23,9 @@ final class RequestSnapshot {
   /** The getters that return plain values and wait for nothing. */
   private static final Pattern GETTER =
       Pattern.compile(
-          "isSecure|get(Method|Scheme|Protocol|Server.*|Remote(Addr|User)|RequestUR.|.*Path|PathInfo"
-              + "|QueryString|Content.*|CharacterEncoding|Locale|Cookies|UserPrincipal"
-              + "|ServletContext)");
+          "isSecure|get(Method|Scheme|Protocol|Server.*|Remote(Addr|Port|User)|RequestUR.|.*Path"
+              + "|PathInfo|QueryString|Content.*|CharacterEncoding|Locale|Cookies|UserPrincipal"
+              + "|ServletContext|DispatcherType)");
 
   private static final List<Method> GETTERS =
       Stream.of(HttpServletRequest.class.getMethods())
@@ -34,6 +36,7 @@ final class RequestSnapshot {
   private final Map<String, @Nullable Object> values = new HashMap<>();
   private final Map<String, Object> attributes = new HashMap<>();
   private final Map<String, List<String>> headers = new LinkedCaseInsensitiveMap<>();
+  private final List<Locale> locales = new ArrayList<>();
   private @Nullable Map<String, String[]> parameters;
 
   RequestSnapshot(HttpServletRequest request, boolean parametersParsed) {
@@ -45,6 +48,7 @@ final class RequestSnapshot {
         attributes.put(name, request.getAttribute(name));
       }
       GETTERS.forEach(get -> values.put(get.getName(), ReflectionUtils.invokeMethod(get, request)));
+      locales.addAll(Collections.list(request.getLocales()));
       values.put("getSession", request.getSession(false));
       // Parsing a form would wait for the client.
       if (parametersParsed
@@ -61,6 +65,9 @@ final class RequestSnapshot {
     return switch (method) {
       case "getHeader" -> CollectionUtils.firstElement(header(name));
       case "getHeaders" -> Collections.enumeration(header(name));
+      case "getIntHeader" -> header(name).isEmpty() ? -1 : Integer.parseInt(header(name).get(0));
+      case "getDateHeader" -> dateHeader(name);
+      case "getLocales" -> Collections.enumeration(locales);
       case "getHeaderNames" -> Collections.enumeration(headers.keySet());
       case "getAttribute" -> attributes.get(name);
       case "getAttributeNames" -> Collections.enumeration(List.copyOf(attributes.keySet()));
@@ -82,6 +89,12 @@ final class RequestSnapshot {
 
   private List<String> header(String name) {
     return headers.getOrDefault(name, List.of());
+  }
+
+  private long dateHeader(String name) {
+    HttpHeaders parser = new HttpHeaders();
+    header(name).forEach(value -> parser.add(name, value));
+    return parser.getFirstDate(name);
   }
 
   private Map<String, String[]> parameters() {

@@ -48,6 +48,8 @@ public final class TaskRequest {
   private final CompletableFuture<@Nullable Void> finished = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
   private volatile boolean abandoned;
+  private volatile boolean changedResponse;
+  private volatile @Nullable CompletableFuture<?> startSignal;
 
   private TaskRequest(
       @Nullable Exchange exchange, @Nullable RequestAttributes callers, boolean callerWaits) {
@@ -87,6 +89,9 @@ public final class TaskRequest {
     TaskRequest task = new TaskRequest(exchange, callers, callerWaits);
     if (exchange != null) {
       exchange.add(task, handler && parent == null, callerWaits);
+      if (handler && !callerWaits) {
+        task.startSignal = exchange.startSignal(invocation);
+      }
       Class<?>[] types = invocation.getMethod().getParameterTypes();
       for (int i = 0; i < arguments.length; i++) {
         Object gated = task.gated(arguments[i]);
@@ -127,6 +132,10 @@ public final class TaskRequest {
     CURRENT.set(this);
     RequestContextHolder.setRequestAttributes(attributes);
     try {
+      CompletableFuture<?> signal = startSignal;
+      if (signal != null) {
+        signal.get();
+      }
       return openInView == null ? task.call() : openInView.run(task);
     } finally {
       RequestContextHolder.setRequestAttributes(outerAttributes);
@@ -167,7 +176,7 @@ public final class TaskRequest {
       openInView.leaveToTask(callersAttributes);
     }
     if (exchange != null) {
-      exchange.onAbandoned(callerWaits);
+      exchange.onAbandoned(this, callerWaits);
     }
   }
 
@@ -210,6 +219,17 @@ public final class TaskRequest {
         && CurrentTask.timeLeft().filter(NO_TIME_LEFT::equals).isPresent()) {
       finished.copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
     }
+  }
+
+  /** Marks this thread's task, if any, and the tasks that called it. */
+  static void noteResponseChange() {
+    for (TaskRequest task = current(); task != null; task = task.parent) {
+      task.changedResponse = true;
+    }
+  }
+
+  boolean hasChangedResponse() {
+    return changedResponse;
   }
 
   boolean isAbandoned() {
