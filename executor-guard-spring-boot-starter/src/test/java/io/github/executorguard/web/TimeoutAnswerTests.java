@@ -39,6 +39,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
@@ -69,6 +70,7 @@ class TimeoutAnswerTests {
     void headers(@RequestParam boolean obeys, HttpServletResponse response) throws Exception {
       response.setStatus(201);
       response.setHeader("Cache-Control", "max-age=3600");
+      response.setHeader("X-Task", "set");
       response.addHeader("X-Filter", "task");
       response.addCookie(new Cookie("kept", "yes"));
       response.setContentType("text/csv");
@@ -101,6 +103,7 @@ class TimeoutAnswerTests {
     CompletableFuture<String> future(@RequestParam boolean obeys, HttpServletResponse response)
         throws Exception {
       response.setHeader("Cache-Control", "max-age=3600");
+      response.setHeader("X-Task", "set");
       overrun(obeys);
       return CompletableFuture.completedFuture("late");
     }
@@ -139,6 +142,11 @@ class TimeoutAnswerTests {
       };
     }
 
+    @RequestMapping("/streaming-entity")
+    ResponseEntity<StreamingResponseBody> streamingEntity(@RequestParam boolean obeys) {
+      return ResponseEntity.ok().header("Cache-Control", "max-age=3600").body(streaming(obeys));
+    }
+
     @RequestMapping("/committed")
     void committed(@RequestParam boolean obeys, OutputStream out) throws Exception {
       out.write('x');
@@ -170,6 +178,7 @@ class TimeoutAnswerTests {
     @Guarded("timed")
     void export(boolean obeys, boolean flush, HttpServletResponse response) throws Exception {
       response.setHeader("Cache-Control", "max-age=3600");
+      response.setHeader("X-Task", "set");
       response.getWriter().write("half");
       if (flush) {
         response.flushBuffer();
@@ -327,6 +336,7 @@ class TimeoutAnswerTests {
         "/async-started",
         "/future",
         "/export",
+        "/streaming-entity",
         "/streaming"
       })
   void the504HasNothingOfTheMethodButItsCookies(String path) throws Exception {
@@ -336,7 +346,8 @@ class TimeoutAnswerTests {
       assertThat(response.body()).startsWith("{").endsWith("too long.\"}");
       assertThat(response.headers().firstValue("Content-Type").orElseThrow())
           .startsWith("application/problem+json");
-      assertThat(response.headers().allValues("Cache-Control")).doesNotContain("max-age=3600");
+      assertThat(response.headers().allValues("Cache-Control")).containsExactly("no-store");
+      assertThat(response.headers().allValues("X-Task")).isEmpty();
       assertThat(response.headers().allValues("X-Filter")).containsExactly("filter");
       // Spring Security writes its headers before an include, and so as part of the task.
       if (!path.equals("/including")) {

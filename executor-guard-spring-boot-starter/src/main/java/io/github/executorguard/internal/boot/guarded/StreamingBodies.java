@@ -15,7 +15,10 @@ final class StreamingBodies {
   static @Nullable Object guard(
       @Nullable Object result, CallTarget target, MethodInvocation invocation) {
     if (result instanceof StreamingResponseBody body) {
-      return (StreamingResponseBody) out -> write(body, out, new GuardedCall(target, invocation));
+      // Whichever method made the body, its writer owns the response and is waited for.
+      CallTarget writer =
+          new CallTarget(target.pool(), target.task(), true, ReturnKind.VALUE, false);
+      return (StreamingResponseBody) out -> write(body, out, new GuardedCall(writer, invocation));
     } else if (result instanceof ResponseEntity<?> entity
         && entity.getBody() instanceof StreamingResponseBody body) {
       return ResponseEntity.status(entity.getStatusCode())

@@ -90,6 +90,8 @@ final class ProblemResolver implements HandlerExceptionResolver, Ordered {
       response.setStatus(status.value());
       response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
       response.setContentLength(body.length());
+      // The headers of a streaming body are set before its task is rejected or times out.
+      response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
       if (retryAfter != null) {
         response.setHeader(HttpHeaders.RETRY_AFTER, retryAfter);
       }
