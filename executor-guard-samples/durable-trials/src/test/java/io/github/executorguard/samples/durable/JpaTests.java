@@ -24,17 +24,24 @@ import javax.sql.DataSource;
 import org.hibernate.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Primary;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.EntityManagerFactoryUtils;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -94,6 +101,53 @@ class JpaTests {
           return bean;
         }
       };
+    }
+  }
+
+  static class NamedManagers {
+    @PersistenceContext EntityManager entities;
+    @Autowired JdbcTemplate jdbc;
+
+    @Durable(value = "invoicing", name = "by-jpa")
+    @Transactional("transactionManager")
+    public void byJpa(String account) {
+      Invoice invoice = new Invoice();
+      invoice.account = account;
+      entities.persist(invoice);
+    }
+
+    @Durable(value = "invoicing", name = "by-jdbc")
+    @Transactional("jdbcManager")
+    public void byJdbc(String account) {
+      jdbc.update(
+          "update invoice set account = concat(account, '+') where account like ?", account + "%");
+      if (CurrentAttempt.number() == 1) {
+        TransactionSynchronizationManager.registerSynchronization(
+            new TransactionSynchronization() {
+              @Override
+              public void afterCommit() {
+                throw new IllegalStateException("The work has committed, and must not repeat.");
+              }
+            });
+      }
+    }
+  }
+
+  @Import({Application.class, NamedManagers.class})
+  static class JpaFirst {
+    @Bean
+    @Fallback
+    JdbcTransactionManager jdbcManager(DataSource dataSource) {
+      return new JdbcTransactionManager(dataSource);
+    }
+  }
+
+  @Import({Application.class, NamedManagers.class})
+  static class JdbcFirst {
+    @Bean
+    @Primary
+    JdbcTransactionManager jdbcManager(DataSource dataSource) {
+      return new JdbcTransactionManager(dataSource);
     }
   }
 
@@ -180,6 +234,19 @@ class JpaTests {
           });
 
       assertInvoiced(context.getBean(JdbcTemplate.class), "after commit", "after rollback");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {JpaFirst.class, JdbcFirst.class})
+  void anAttemptUsesTheManagerThatItsMethodNames(Class<?> application, @TempDir Path folder) {
+    try (ConfigurableApplicationContext context = start(folder, application)) {
+      JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+
+      context.getBean(NamedManagers.class).byJpa("ada");
+      assertInvoiced(jdbc, "ada");
+      context.getBean(NamedManagers.class).byJdbc("ada");
+      assertInvoiced(jdbc, "ada+");
     }
   }
 

@@ -13,11 +13,16 @@ import io.github.executorguard.internal.boot.durable.declaration.DurableMethod;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
@@ -39,7 +44,10 @@ public final class AttemptTransaction {
   private final boolean removesFirst;
 
   public AttemptTransaction(
-      DurableMethod method, Database database, PlatformTransactionManager manager) {
+      DurableMethod method,
+      Database database,
+      PlatformTransactionManager usual,
+      ConfigurableBeanFactory beans) {
     TransactionDefinition declared =
         Objects.requireNonNullElse(
             new AnnotationTransactionAttributeSource(false)
@@ -55,6 +63,8 @@ public final class AttemptTransaction {
         "must commit together with the removal of its stored call, so it cannot be read-only,"
             + " REQUIRES_NEW or NEVER",
         "Give it a plain @Transactional or none, or NOT_SUPPORTED to run without a transaction");
+    PlatformTransactionManager manager =
+        Objects.requireNonNullElse(namedManager(declared, database, beans), usual);
     template =
         enclosesMethod
             ? new TransactionTemplate(manager, declared)
@@ -65,6 +75,27 @@ public final class AttemptTransaction {
     this.jdbc = new JdbcTemplate(database.dataSource);
     int isolation = template.getIsolationLevel();
     removesFirst = enclosesMethod && database.conflictsWithHeartbeats(isolation);
+  }
+
+  /**
+   * The manager that the method's annotation names, if it is on the same data source. Inside
+   * another manager's transaction it would fail to begin, or commit the method's work without the
+   * removal.
+   */
+  private static @Nullable PlatformTransactionManager namedManager(
+      TransactionDefinition declared, Database database, ConfigurableBeanFactory beans) {
+    String name =
+        declared instanceof TransactionAttribute attribute ? attribute.getQualifier() : null;
+    if (name == null || name.isEmpty()) {
+      return null;
+    }
+    String qualifier = Objects.requireNonNull(beans.resolveEmbeddedValue(name));
+    return BeanFactoryAnnotationUtils.qualifiedBeanOfType(
+                    beans, TransactionManager.class, qualifier)
+                instanceof PlatformTransactionManager named
+            && TransactionManagers.isOn(named, database.dataSource)
+        ? named
+        : null;
   }
 
   /** Whether an attempt holds a connection for as long as its method runs. */

@@ -62,10 +62,8 @@ public final class CallerTransactions {
     TransactionMarker.markTransactionsOf(manager, dataSource, true);
     for (PlatformTransactionManager other : all) {
       if (!other.equals(manager)) {
-        boolean onDataSource =
-            other instanceof ResourceTransactionManager owner
-                && dataSource.equals(owner.getResourceFactory());
-        TransactionMarker.markTransactionsOf(other, dataSource, onDataSource);
+        TransactionMarker.markTransactionsOf(
+            other, dataSource, TransactionManagers.isOn(other, dataSource));
       }
     }
   }

@@ -100,7 +100,7 @@ public final class DurablePools {
                 method.name(),
                 method.payloadType(),
                 settings.maxPayloadSize().toBytes()),
-            new AttemptTransaction(method, pool.table().database, manager),
+            new AttemptTransaction(method, pool.table().database, manager, beans),
             context);
     pool.work.methods().putIfAbsent(method.name(), runner);
     return pool;
