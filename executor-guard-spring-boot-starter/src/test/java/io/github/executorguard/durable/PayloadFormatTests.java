@@ -280,6 +280,10 @@ class PayloadFormatTests {
         Arguments.of(of(Map.class, String.class, Order.class), Map.of("a", new Refund())),
         Arguments.of(of(Optional.class, Order.class), Optional.of(new Refund())),
         Arguments.of(Order[].class, new Order[] {new Refund()}),
+        Arguments.of(Loose.class, new Loose(5L)),
+        Arguments.of(Loose.class, new Loose(new Card(5))),
+        Arguments.of(
+            of(Map.class, String.class, Object.class), Map.of("a", new BigDecimal("10.5"))),
         Arguments.of(Swapped.class, new Swapped("ada", "bo")),
         Arguments.of(Timestamp.class, Timestamp.valueOf("2026-01-01 10:00:00.123456789")),
         Arguments.of(of(Holder.class, Number.class), new Holder<>(new BigDecimal("19.99"))),
@@ -304,14 +308,14 @@ class PayloadFormatTests {
 
   @ParameterizedTest
   @MethodSource("jacksons")
-  void acceptsWhatTheApplicationLeavesOutOrLeavesUntyped(Json json) {
+  void acceptsWhatTheApplicationLeavesOutAndPlainData(Json json) {
     assertThat(roundTrip(json, Secret.class, new Secret("ada", "x")))
         .isEqualTo(new Secret("ada", null));
     assertThat(
             roundTrip(
                 json,
                 of(Map.class, String.class, Object.class),
-                Map.of("n", 5L, "list", List.of(6L))))
+                Map.of("n", 5, "list", List.of(6))))
         .isEqualTo(Map.of("n", 5, "list", List.of(6)));
     Set<Account> noEquals = new HashSet<>();
     for (String name : Billing.accounts(8)) {

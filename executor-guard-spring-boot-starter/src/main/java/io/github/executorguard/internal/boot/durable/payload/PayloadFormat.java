@@ -47,7 +47,7 @@ public final class PayloadFormat {
     try {
       json.write(new StoredCall<>(FORMAT, payload, context), storedType, buffer);
       Object copy = parse(buffer.toByteArray()).payload();
-      change = new ValueComparison(json).findChange(payload, copy, payloadType);
+      change = new ValueComparison(json).findChange(payload, copy);
     } catch (IOException | RuntimeException | StackOverflowError e) {
       throw buffer.overflowed
           ? refusal(

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -27,7 +26,6 @@ import java.util.SortedSet;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -77,18 +75,13 @@ final class ValueComparison {
   }
 
   /** Names the types of the first value that differs, and never its content. Null if none does. */
-  @Nullable String findChange(@Nullable Object sent, @Nullable Object copy, Type declared) {
-    // A whole argument of type Object may not turn into plain data, as a value within one may.
-    ResolvableType type = ResolvableType.forType(declared == Object.class ? Void.class : declared);
-    return same(sent, copy, type) ? null : change;
+  @Nullable String findChange(@Nullable Object sent, @Nullable Object copy) {
+    return same(sent, copy) ? null : change;
   }
 
-  private boolean same(@Nullable Object sent, @Nullable Object copy, ResolvableType declared) {
+  private boolean same(@Nullable Object sent, @Nullable Object copy) {
     boolean same =
-        (sent == null || copy == null)
-            ? Objects.equals(sent, copy)
-            : sameContent(sent, copy, declared)
-                || (declared.resolve() == Object.class && sameJson(sent, copy));
+        (sent == null || copy == null) ? Objects.equals(sent, copy) : sameContent(sent, copy);
     if (same) {
       change = null;
     } else if (change == null) {
@@ -101,56 +94,40 @@ final class ValueComparison {
     return value == null ? "null" : value.getClass().getName();
   }
 
-  private boolean sameContent(Object sent, Object copy, ResolvableType declared) {
+  private boolean sameContent(Object sent, Object copy) {
     Class<?> type = sent.getClass();
     if (sent instanceof Map<?, ?> one && copy instanceof Map<?, ?> other) {
-      return sameElements(one, other, one.entrySet(), other.entrySet(), declared.asMap());
+      return sameElements(one, other, one.entrySet(), other.entrySet());
     }
     if (sent instanceof Collection<?> one && copy instanceof Collection<?> other) {
-      return sameElements(one, other, one, other, elementOf(declared.asCollection(), 0));
+      return sameElements(one, other, one, other);
     }
     if (sent instanceof Map.Entry<?, ?> one && copy instanceof Map.Entry<?, ?> other) {
-      return same(one.getKey(), other.getKey(), elementOf(declared, 0))
-          && same(one.getValue(), other.getValue(), elementOf(declared, 1));
+      return same(one.getKey(), other.getKey()) && same(one.getValue(), other.getValue());
     }
     if (type != copy.getClass()) {
       return false;
     }
     if (sent instanceof Optional<?> one && copy instanceof Optional<?> other) {
-      return same(one.orElse(null), other.orElse(null), elementOf(declared, 0));
+      return same(one.orElse(null), other.orElse(null));
     }
     if (sent instanceof Object[] one && copy instanceof Object[] other) {
-      return inOrder(Arrays.asList(one), Arrays.asList(other), declared.getComponentType());
+      return inOrder(Arrays.asList(one), Arrays.asList(other));
     }
     if (type.isArray() || sent instanceof Enum<?> || isJdk(type)) {
       // Some of the JDK's values, such as AtomicLong, have no equals.
       return Objects.deepEquals(sent, copy) || (hasNoEquals(type) && sameJson(sent, copy));
     }
-    return sameFields(sent, copy, declared);
+    return sameFields(sent, copy);
   }
 
   private static boolean hasNoEquals(Class<?> type) {
     return ClassUtils.getMethod(type, "equals", Object.class).getDeclaringClass() == Object.class;
   }
 
-  private static ResolvableType elementOf(ResolvableType container, int index) {
-    return container.getGeneric(index).resolve() == null
-        ? ResolvableType.forClass(Object.class)
-        : container.getGeneric(index);
-  }
-
-  private boolean sameFields(Object sent, Object copy, ResolvableType declared) {
+  private boolean sameFields(Object sent, Object copy) {
     for (Field field : FIELDS.get(sent.getClass())) {
-      ResolvableType type =
-          field.getGenericType() instanceof Class<?> plain
-              ? ResolvableType.forClass(plain)
-              : ResolvableType.forField(
-                  field,
-                  declared.toClass() == sent.getClass()
-                      ? declared
-                      : ResolvableType.forInstance(sent));
-      if (!same(
-          ReflectionUtils.getField(field, sent), ReflectionUtils.getField(field, copy), type)) {
+      if (!same(ReflectionUtils.getField(field, sent), ReflectionUtils.getField(field, copy))) {
         return false;
       }
     }
@@ -158,15 +135,14 @@ final class ValueComparison {
   }
 
   /** A container may arrive as another implementation, with the same elements and order. */
-  private boolean sameElements(
-      Object sent, Object copy, Collection<?> ones, Collection<?> others, ResolvableType element) {
+  private boolean sameElements(Object sent, Object copy, Collection<?> ones, Collection<?> others) {
     boolean unordered =
         (sent instanceof Set || sent instanceof Map)
             && !(sent instanceof LinkedHashSet || sent instanceof LinkedHashMap)
             && !(sent instanceof SortedSet || sent instanceof SortedMap);
     return Objects.equals(comparatorOf(sent), comparatorOf(copy))
-        && (inOrder(ones, others, element) || (unordered && inAnyOrder(ones, others, element)))
-        && (sent.getClass() != copy.getClass() || sameFields(sent, copy, ResolvableType.NONE));
+        && (inOrder(ones, others) || (unordered && inAnyOrder(ones, others)))
+        && (sent.getClass() != copy.getClass() || sameFields(sent, copy));
   }
 
   private static @Nullable Comparator<?> comparatorOf(Object container) {
@@ -186,15 +162,14 @@ final class ValueComparison {
     return comparator != null ? comparator : Comparator.naturalOrder();
   }
 
-  private boolean inOrder(Collection<?> ones, Collection<?> others, ResolvableType element) {
+  private boolean inOrder(Collection<?> ones, Collection<?> others) {
     Iterator<?> other = others.iterator();
-    return ones.size() == others.size()
-        && ones.stream().allMatch(one -> same(one, other.next(), element));
+    return ones.size() == others.size() && ones.stream().allMatch(one -> same(one, other.next()));
   }
 
   /** Sorting by hash code pairs the elements up, unless their classes define none. */
   @SuppressWarnings("JdkObsolete") // elements are removed as the list is walked
-  private boolean inAnyOrder(Collection<?> ones, Collection<?> others, ResolvableType element) {
+  private boolean inAnyOrder(Collection<?> ones, Collection<?> others) {
     Comparator<Object> byHash = Comparator.comparingInt(Objects::hashCode);
     Collection<Object> unmatched = new LinkedList<>(others.stream().sorted(byHash).toList());
     for (Object one : ones.stream().sorted(byHash).toList()) {
@@ -203,7 +178,7 @@ final class ValueComparison {
         if (!candidates.hasNext()) {
           return false;
         }
-      } while (!same(one, candidates.next(), element));
+      } while (!same(one, candidates.next()));
       candidates.remove();
     }
     return unmatched.isEmpty();
