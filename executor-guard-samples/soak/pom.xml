@@ -15,7 +15,7 @@
 
   <properties>
     <sample.main>io.github.executorguard.soak.Soak</sample.main>
-    <jvm.args>-Xmx128m -XX:+ExitOnOutOfMemoryError</jvm.args>
+    <jvm.args>-Xmx128m</jvm.args>
   </properties>
 
   <dependencies>
