@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.executorguard.PoolProfile.Rejection;
+import io.github.executorguard.internal.execution.KeyedExecutor;
 import io.github.executorguard.internal.execution.PoolEngine;
 import io.github.executorguard.internal.jdk.RejectionHandlers;
 import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
+import io.github.executorguard.internal.keys.KeyText;
 import io.github.executorguard.internal.lifecycle.Drain;
 import io.github.executorguard.internal.lifecycle.DrainLog;
 import io.github.executorguard.internal.logging.PoolLog;
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.util.StringUtils;
@@ -79,7 +82,7 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
 
   @Override
   public void execute(Runnable task) {
-    engine.submitter().execute(task);
+    engine.submitter().execute(task, null);
   }
 
   @Override
@@ -94,17 +97,17 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
 
   @Override
   public CompletableFuture<Void> submitCompletable(Runnable task) {
-    return engine.submitter().submit(task, false, null);
+    return engine.submitter().submit(task, false, null, null);
   }
 
   @Override
   public <T> CompletableFuture<T> submitCompletable(Callable<T> task) {
-    return engine.submitter().submit(task, true, null);
+    return engine.submitter().submit(task, true, null, null);
   }
 
   /** Submits a task under the name by which its thread time is to be metered. */
   public <T> CompletableFuture<T> submitCompletable(String name, Callable<T> task) {
-    return engine.submitter().submit(task, true, requireNonNull(name, "name"));
+    return engine.submitter().submit(task, true, requireNonNull(name, "name"), null);
   }
 
   /**
@@ -118,7 +121,7 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
    * @throws InterruptedException if the caller is interrupted, which cancels the task
    */
   public <T> T call(String name, Callable<T> task) throws Exception {
-    return engine.submitter().call(requireNonNull(name, "name"), task);
+    return engine.submitter().call(requireNonNull(name, "name"), null, task);
   }
 
   /**
@@ -128,7 +131,16 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
    * @throws PoolRejectedException if the pool refuses it
    */
   public <T> CompletableFuture<T> callAsync(String name, Callable<T> task) {
-    return engine.submitter().callAsync(requireNonNull(name, "name"), task);
+    return engine.submitter().callAsync(requireNonNull(name, "name"), null, task);
+  }
+
+  /**
+   * Returns an executor whose tasks run on this pool and have this key. It is cheap to create.
+   *
+   * @throws IllegalArgumentException if the key is longer than 255 characters
+   */
+  public AsyncTaskExecutor forKey(String key) {
+    return new KeyedExecutor(engine.submitter(), KeyText.check(requireNonNull(key, "key")));
   }
 
   /**
@@ -154,8 +166,8 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
    *
    * @param change sets what is to differ, on a builder that holds the settings in force
    * @return the settings now in force
-   * @throws IllegalArgumentException if the result is invalid, or changes the dropped counter,
-   *     which names a meter
+   * @throws IllegalArgumentException if the result is invalid, or changes {@code droppedCounter},
+   *     {@code fair} or {@code ordered}
    */
   @CanIgnoreReturnValue
   public PoolProfile reconfigure(Consumer<PoolProfile.Builder> change) {

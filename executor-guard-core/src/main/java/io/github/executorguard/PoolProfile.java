@@ -10,6 +10,7 @@ import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +85,10 @@ public final class PoolProfile {
   private final @Nullable Duration timeout;
   private final boolean interruptOnTimeout;
   private final QueueOrder queueOrder;
+  private final boolean fair;
+  private final Map<String, Double> weights;
+  private final @Nullable Integer maxThreadsPerKey;
+  private final boolean ordered;
   private final boolean propagateContext;
   private final boolean usesDatasource;
   private final Workload workload;
@@ -106,6 +111,10 @@ public final class PoolProfile {
     this.timeout = builder.timeout;
     this.interruptOnTimeout = builder.interruptOnTimeout;
     this.queueOrder = builder.queueOrder;
+    this.fair = builder.fair;
+    this.weights = builder.weights;
+    this.maxThreadsPerKey = builder.maxThreadsPerKey;
+    this.ordered = builder.ordered;
     this.propagateContext = builder.propagateContext;
     this.usesDatasource = builder.usesDatasource;
     this.workload = builder.workload;
@@ -137,6 +146,10 @@ public final class PoolProfile {
         .timeout(timeout)
         .interruptOnTimeout(interruptOnTimeout)
         .queueOrder(queueOrder)
+        .fair(fair)
+        .weights(weights)
+        .maxThreadsPerKey(maxThreadsPerKey)
+        .ordered(ordered)
         .propagateContext(propagateContext)
         .usesDatasource(usesDatasource)
         .workload(workload);
@@ -210,6 +223,22 @@ public final class PoolProfile {
     return queueOrder;
   }
 
+  public boolean fair() {
+    return fair;
+  }
+
+  public Map<String, Double> weights() {
+    return weights;
+  }
+
+  public @Nullable Integer maxThreadsPerKey() {
+    return maxThreadsPerKey;
+  }
+
+  public boolean ordered() {
+    return ordered;
+  }
+
   public boolean propagateContext() {
     return propagateContext;
   }
@@ -241,6 +270,10 @@ public final class PoolProfile {
     values.put("timeout", timeout);
     values.put("interrupt-on-timeout", interruptOnTimeout);
     values.put("queue-order", queueOrder);
+    values.put("fair", fair);
+    values.put("weights", weights.isEmpty() ? null : new TreeMap<>(weights));
+    values.put("max-threads-per-key", maxThreadsPerKey);
+    values.put("ordered", ordered);
     values.put("propagate-context", propagateContext);
     values.put("uses-datasource", usesDatasource);
     values.put("workload.rate", workload.rate());
@@ -276,6 +309,10 @@ public final class PoolProfile {
     private @Nullable Duration timeout;
     private boolean interruptOnTimeout = true;
     private QueueOrder queueOrder = QueueOrder.FIFO;
+    private boolean fair;
+    private Map<String, Double> weights = Map.of();
+    private @Nullable Integer maxThreadsPerKey;
+    private boolean ordered;
     private boolean propagateContext;
     private boolean usesDatasource;
     private Workload workload = new Workload(null, null, null, null);
@@ -407,6 +444,39 @@ public final class PoolProfile {
     @CanIgnoreReturnValue
     public Builder queueOrder(QueueOrder queueOrder) {
       this.queueOrder = requireNonNull(queueOrder, "queueOrder");
+      return this;
+    }
+
+    /** Sets whether keys share thread time and queue room. The default is false. */
+    @CanIgnoreReturnValue
+    public Builder fair(boolean fair) {
+      this.fair = fair;
+      return this;
+    }
+
+    /** Sets the shares of keys in a fair pool, relative to each other. Any other key has 1. */
+    @CanIgnoreReturnValue
+    public Builder weights(Map<String, Double> weights) {
+      this.weights = Map.copyOf(weights);
+      return this;
+    }
+
+    /**
+     * Sets the most threads that one key of a fair pool may hold at once. The default is no limit.
+     */
+    @CanIgnoreReturnValue
+    public Builder maxThreadsPerKey(@Nullable Integer maxThreadsPerKey) {
+      this.maxThreadsPerKey = maxThreadsPerKey;
+      return this;
+    }
+
+    /**
+     * Sets whether a key's tasks run one at a time, in the order of submission. The default is
+     * false.
+     */
+    @CanIgnoreReturnValue
+    public Builder ordered(boolean ordered) {
+      this.ordered = ordered;
       return this;
     }
 

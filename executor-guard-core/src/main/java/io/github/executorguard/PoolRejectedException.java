@@ -69,6 +69,7 @@ public final class PoolRejectedException extends TaskRejectedException {
   private String explanation() {
     return switch (reason) {
       case CALLER_LIMIT -> "it holds as many callers as max-held-callers allows";
+      case KEY_LIMIT -> "the task's key has used its share of the pool";
       case EVENT_LOOP -> "an event-loop thread must not be held";
       case EVICTED -> "a newer task took its place";
       case DEADLOCK -> "its workers were waiting for tasks that could never start";

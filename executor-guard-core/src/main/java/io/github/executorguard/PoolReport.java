@@ -12,6 +12,7 @@ import java.util.Map;
  * @param recent the last ten seconds, or the pool's life if that is shorter
  * @param lastMinute likewise
  * @param methods since the pool was created, with the most thread time first
+ * @param keys in a fair or ordered pool, the few keys that have the most unfinished tasks
  */
 public record PoolReport(
     Diagnosis diagnosis,
@@ -20,7 +21,8 @@ public record PoolReport(
     Map<String, Long> losses,
     Activity recent,
     Activity lastMinute,
-    List<MethodUsage> methods) {
+    List<MethodUsage> methods,
+    List<KeyUsage> keys) {
 
   /**
    * The load over a stretch of time.
@@ -48,6 +50,9 @@ public record PoolReport(
   /** One method's or named task's use of the workers. Shares are from 0 to 1. */
   public record MethodUsage(
       String name, long calls, double callShare, double threadSeconds, double threadTimeShare) {}
+
+  /** One key that has work. Its thread time is counted from when it last had none. */
+  public record KeyUsage(String key, int running, int queued, double threadSeconds) {}
 
   /** Reports on a pool. Holds the pool's lock only to copy its last minute. */
   public static PoolReport of(GuardedExecutor pool) {

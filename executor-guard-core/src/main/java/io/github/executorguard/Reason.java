@@ -8,6 +8,8 @@ public enum Reason {
   FULL,
   /** The pool already held as many caller threads as it may. */
   CALLER_LIMIT,
+  /** The pool had room, but the task's key had used its share. */
+  KEY_LIMIT,
   /** The caller would have had to wait or run the task, and it is an event-loop thread. */
   EVENT_LOOP,
   /** A newer task took its place in the queue. */

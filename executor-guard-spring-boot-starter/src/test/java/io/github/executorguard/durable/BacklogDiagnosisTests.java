@@ -31,6 +31,7 @@ class BacklogDiagnosisTests {
             Map.of(),
             recent,
             recent,
+            List.of(),
             List.of());
     BacklogFigures table =
         new BacklogFigures(

@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  * several.
  *
  * <p>A worker that waits without a time limit notes the task, and then follows the waits. A running
- * task depends on its worker. A queued task depends on any one worker of its pool. If every worker
- * that can be reached in this way is itself waiting, none will ever go on. Then one of the pools
- * grows, if it is below its maximum size. Otherwise the newest of the queued tasks fails.
+ * task depends on its worker. A queued task depends on any one worker of its pool, or of its key.
+ * If every worker that can be reached in this way is itself waiting, none will ever go on. Then one
+ * of the pools grows, if it is below its maximum size. Otherwise the newest of the queued tasks
+ * fails.
  *
  * <p>Each pool is read under its own lock, one after the other. So the waits are followed twice: if
  * both passes find the same ones, they all stood at one moment between the passes.
@@ -79,7 +80,8 @@ final class DeadlockDetector {
                     .thenComparingLong(task -> task.sequence)
                     .reversed())
             .toList();
-    if (!queued.isEmpty() && queued.stream().noneMatch(task -> task.dispatcher.tryAddWorker())) {
+    if (!queued.isEmpty()
+        && queued.stream().noneMatch(task -> task.dispatcher.tryAddWorkerFor(task))) {
       queued.get(0).dispatcher.dropDeadlocked(queued.get(0));
     }
   }

@@ -3,6 +3,7 @@ package io.github.executorguard.internal.dispatch;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolRejectedException;
+import io.github.executorguard.PoolReport;
 import io.github.executorguard.Reason;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.stats.PoolCounters;
@@ -204,14 +205,20 @@ public final class Dispatcher {
           if (task.worker != null) {
             return workers.add(task.worker);
           }
+          if (task.list != null && pool.queue.waitsForKey(task)) {
+            return workers.addAll(pool.workers.runningKey(task.key()));
+          }
           return task.list != null
               && (!poolsSeen.add(this) || pool.workers.addIfAllWaiting(workers));
         });
   }
 
-  /** Starts one more worker, unless the pool is at its maximum size. Returns whether it did. */
-  boolean tryAddWorker() {
-    return compute(PoolState::tryAddWorker);
+  /**
+   * Starts one more worker, if the task waits for one and the pool may grow. Returns whether it
+   * did.
+   */
+  boolean tryAddWorkerFor(Task task) {
+    return compute(pool -> pool.tryAddWorkerFor(task));
   }
 
   void dropDeadlocked(Task task) {
@@ -321,7 +328,7 @@ public final class Dispatcher {
   }
 
   public @Nullable Task firstQueued() {
-    return compute(pool -> Optional.ofNullable(pool.queue.oldest())).orElse(null);
+    return compute(pool -> Optional.ofNullable(pool.queue.peek())).orElse(null);
   }
 
   /** Returns a copy of the queue. */
@@ -331,6 +338,10 @@ public final class Dispatcher {
 
   public int largestSize() {
     return compute(pool -> pool.workers.largest());
+  }
+
+  public List<PoolReport.KeyUsage> busiestKeys(int max) {
+    return compute(pool -> pool.queue.busiestKeys(max, now()));
   }
 
   /** Returns the last minute, oldest second first. */

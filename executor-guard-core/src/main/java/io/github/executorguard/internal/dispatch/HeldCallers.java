@@ -1,21 +1,23 @@
 package io.github.executorguard.internal.dispatch;
 
 import io.github.executorguard.PoolProfile;
+import io.github.executorguard.internal.settings.KeyShares;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Counts and limits the caller threads that one pool holds. Thread-safe and lock-free. */
+/** Counts and limits the caller threads that one pool holds. Thread-safe. */
 public final class HeldCallers {
   static final int UNLIMITED = Integer.MAX_VALUE;
 
   /** One held caller. */
-  public record Hold(@Nullable RequestThreadBudget charged, long since) {}
+  public record Hold(@Nullable RequestThreadBudget charged, long since, @Nullable String key) {}
 
   private final Supplier<PoolProfile> profile;
   private final AtomicInteger held = new AtomicInteger();
+  private final CallersByKey byKey = new CallersByKey();
   private final LongAdder heldNanos = new LongAdder();
   private volatile RequestThreadBudget budget = new RequestThreadBudget();
 
@@ -57,11 +59,31 @@ public final class HeldCallers {
       held.decrementAndGet();
       return null;
     }
-    return new Hold(shared, now);
+    return new Hold(shared, now, null);
+  }
+
+  /**
+   * Counts a held caller against its key. If the key has used its share, lets it go and returns
+   * null.
+   */
+  public @Nullable Hold assignToKey(Hold hold, String key) {
+    PoolProfile settings = profile.get();
+    int limit = limit();
+    if (!settings.fair() || limit == UNLIMITED) {
+      return hold;
+    }
+    if (byKey.tryAdd(key, KeyShares.weightOf(settings, key), limit)) {
+      return new Hold(hold.charged(), hold.since(), key);
+    }
+    release(hold, hold.since());
+    return null;
   }
 
   public void release(Hold hold, long now) {
     heldNanos.add(now - hold.since());
+    if (hold.key() != null) {
+      byKey.remove(hold.key());
+    }
     RequestThreadBudget shared = hold.charged();
     if (shared != null) {
       shared.held.decrementAndGet();

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 final class OutcomeRecorder {
   private final PoolStatus status;
   private final PoolCounters counters;
-  private final TaskQueue queue;
+  private final WaitingTasks queue;
   private final AfterUnlock afterUnlock;
 
   OutcomeRecorder(
-      PoolStatus status, PoolCounters counters, TaskQueue queue, AfterUnlock afterUnlock) {
+      PoolStatus status, PoolCounters counters, WaitingTasks queue, AfterUnlock afterUnlock) {
     this.status = status;
     this.counters = counters;
     this.queue = queue;
@@ -64,10 +64,14 @@ final class OutcomeRecorder {
   }
 
   /** Refuses a task for lack of room. A task whose owner would not see a drop is rejected. */
-  void refuseAsFull(Task task, @Nullable Throwable cause) {
-
-    boolean drops = task.kind.mayDropOnArrival && Bounds.dropsWhenFull(status.profile);
-    refuse(task, drops ? OutcomeReason.DROPPED_FULL : OutcomeReason.REJECTED_FULL, cause);
+  void refuseForRoom(Task task, boolean poolIsFull, @Nullable Throwable cause) {
+    if (task.kind.mayDropOnArrival && Bounds.dropsWhenFull(status.profile)) {
+      refuse(
+          task, poolIsFull ? OutcomeReason.DROPPED_FULL : OutcomeReason.DROPPED_KEY_LIMIT, cause);
+    } else {
+      refuse(
+          task, poolIsFull ? OutcomeReason.REJECTED_FULL : OutcomeReason.REJECTED_KEY_LIMIT, cause);
+    }
   }
 
   /** Settles a queued task that will never start. */

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +51,7 @@ final class PoolState {
 
   final WorkerSet workers;
   final RollingStats stats;
-  final TaskQueue queue = new TaskQueue();
+  final WaitingTasks queue;
   private final Map<Task, CountDownLatch> blocked = new LinkedHashMap<>();
   private final List<Runnable> pauseCallbacks = new ArrayList<>();
 
@@ -64,9 +65,10 @@ final class PoolState {
   private final PoolStatus status;
   private final PoolCounters counters;
   private final OutcomeRecorder outcomes;
-  private final TaskSelector selector;
+
   private final Alarm alarm;
   private final Timeouts timeouts;
+  private long arrivals;
 
   PoolState(
       Dispatcher dispatcher,
@@ -80,8 +82,14 @@ final class PoolState {
     status = dispatcher.status();
     counters = dispatcher.counters();
     workers = new WorkerSet(afterUnlock);
+    PoolProfile profile = status.profile;
+    LongSupplier sequence = () -> arrivals++;
+    queue =
+        profile.fair() || profile.ordered()
+            ? new KeyedQueue(profile, sequence)
+            : new SingleQueue(profile, new TaskQueue(sequence), workers::size, workers::free);
     outcomes = new OutcomeRecorder(status, counters, queue, afterUnlock);
-    selector = new TaskSelector(queue, workers, outcomes);
+
     alarm = new Alarm(dispatcher::now, afterUnlock);
     timeouts = new Timeouts(queue, workers, outcomes, alarm);
     stats =
@@ -89,7 +97,6 @@ final class PoolState {
             counters,
             dispatcher.now(),
             (second, endedAt) -> afterUnlock.run(() -> runtime.onSecondEnd(second, endedAt)));
-    selector.configure(status.profile);
   }
 
   // Admission
@@ -111,10 +118,13 @@ final class PoolState {
     if (task.outcome == null && task.list == null && task.worker == null) {
       countSubmitted(task);
       blocked.remove(task);
-      outcomes.refuse(
-          task,
-          status.closed && outcome.isLoss() ? OutcomeReason.REJECTED_SHUTDOWN : outcome,
-          null);
+      if (status.closed && outcome.isLoss()) {
+        outcomes.refuse(task, OutcomeReason.REJECTED_SHUTDOWN, null);
+      } else if (outcome == OutcomeReason.REJECTED_FULL && !isFull() && !hasShareFor(task)) {
+        outcomes.refuse(task, OutcomeReason.REJECTED_KEY_LIMIT, null);
+      } else {
+        outcomes.refuse(task, outcome, null);
+      }
       rebalance();
     }
   }
@@ -152,7 +162,7 @@ final class PoolState {
       outcomes.refuse(task, OutcomeReason.REJECTED_SHUTDOWN, null);
       return true;
     }
-    if (!Bounds.hasRoom(profile, slotsTaken())) {
+    if (isFull() || !hasShareFor(task)) {
       return false;
     }
     boolean startsThread = Bounds.roomWithoutNewThread(profile, workers.size(), slotsTaken()) <= 0;
@@ -172,28 +182,35 @@ final class PoolState {
   private void openBufferAfter(Task task) {
     long room =
         Bounds.roomWithoutNewThread(status.profile, workers.size(), slotsTaken() + workers.stuck());
-    if (room > 0 && task.batchHandler == null && selector.isFifo() && !workers.needsWakeUp()) {
-      queue.prepareFor(task);
+    if (room > 0
+        && task.batchHandler == null
+        && !workers.needsWakeUp()
+        && queue.prepareToBuffer(task)) {
       buffer.open(task, room);
     }
   }
 
   private void enqueue(Task task, boolean atFront) {
-    selector.beforeEnqueue(task.submittedAt);
+
     queue.add(task, atFront);
     timeouts.watch(task);
   }
 
-  /** Handles a task that found the pool full. Returns false if that needs the caller's thread. */
+  /**
+   * Handles a task that found the pool, or its key's share, full. Returns false if that needs the
+   * caller's thread.
+   */
   private boolean applyRejectionPolicy(Task task) {
-    counters.countSaturated();
-    if (selector.evict(status.profile, freeWorkers(), task.submittedAt)) {
-      queue.add(task, false);
+    boolean full = isFull();
+    if (full) {
+      counters.countSaturated();
+    }
+    if (queue.replaceOldest(task, freeWorkers(), outcomes)) {
       timeouts.watch(task);
     } else if (task.kind.mayHoldCaller() && Bounds.holdsCallersWhenFull(status.profile)) {
       return false;
     } else {
-      outcomes.refuseAsFull(task, null);
+      outcomes.refuseForRoom(task, full, null);
     }
     return true;
   }
@@ -217,7 +234,7 @@ final class PoolState {
   private @Nullable Task select(Worker worker, long beforeLock) {
     // The time from before the lock is good enough for statistics, but not for a deadline.
     long now = queue.earliestDeadline() == null ? beforeLock : dispatcher.now();
-    Task task = selector.take(now);
+    Task task = queue.take(now, outcomes);
     if (task != null) {
       workers.assign(worker, task, now);
       timeouts.watch(task);
@@ -238,7 +255,7 @@ final class PoolState {
         && task.future == null
         && outcome == OutcomeReason.COMPLETED
         && worker.pooled
-        && queue.size() > 0) {
+        && queue.startable() > 0) {
       take(worker, now);
       return false;
     }
@@ -256,7 +273,7 @@ final class PoolState {
     if (!worker.pooled) {
       stats.recordRunOnCaller();
     }
-    selector.recordRun(task, runNanos);
+    queue.onRunEnd(task, now);
   }
 
   private void startWorker(@Nullable Task cause) {
@@ -273,7 +290,7 @@ final class PoolState {
   void onThreadStartFailure(Worker worker, @Nullable Task cause, Throwable failure) {
     workers.remove(worker);
     if (workers.size() == 0 && cause != null && cause.list != null) {
-      outcomes.refuseAsFull(cause, failure);
+      outcomes.refuseForRoom(cause, true, failure);
     }
     if (queue.size() > 0 || !blocked.isEmpty()) {
       workers.wakeOne();
@@ -284,8 +301,9 @@ final class PoolState {
     }
   }
 
-  boolean tryAddWorker() {
-    boolean grows = workers.size() < status.profile.maxSize();
+  boolean tryAddWorkerFor(Task task) {
+    boolean grows =
+        task.list != null && !queue.waitsForKey(task) && workers.size() < status.profile.maxSize();
     if (grows) {
       startWorker(null);
       publishGauges();
@@ -316,7 +334,7 @@ final class PoolState {
   boolean expireSome() {
     long now = dispatcher.now();
     stats.advance(now);
-    workers.checkCallbacks(queue.size() > 0 && !status.paused, now);
+    workers.checkCallbacks(queue.startable() > 0 && !status.paused, now);
     boolean done = timeouts.expire(now, status.profile.interruptOnTimeout());
     rebalance();
     return done;
@@ -325,7 +343,7 @@ final class PoolState {
   // Settings and lifecycle
 
   void reconfigure(PoolProfile changed) {
-    selector.configure(changed);
+    queue.configure(changed);
     status.profile = changed;
     workers.wakeAll();
   }
@@ -358,7 +376,7 @@ final class PoolState {
 
   void loseAll(PoolRejectedException exception) {
     long now = dispatcher.now();
-    for (Task task = queue.oldest(); task != null; task = queue.oldest()) {
+    for (Task task = queue.peek(); task != null; task = queue.peek()) {
       outcomes.drop(task, OutcomeReason.DROPPED_SHUTDOWN, now);
       task.result = exception;
     }
@@ -438,7 +456,7 @@ final class PoolState {
     }
     if (workers.allFreeAreInCallbacks()
         && !status.paused
-        && (queue.size() > 0 || buffer.isOpen())) {
+        && (queue.startable() > 0 || buffer.isOpen())) {
       alarm.ringSoon();
     }
     while (!pauseCallbacks.isEmpty() && workers.busy() == 0) {
@@ -451,11 +469,13 @@ final class PoolState {
   /** Gives room to the task itself, so none is lost if its caller gives up at the same moment. */
   private void admitBlocked() {
     Iterator<Map.Entry<Task, CountDownLatch>> waiters = blocked.entrySet().iterator();
-    while (waiters.hasNext() && Bounds.hasRoom(status.profile, slotsTaken())) {
+    while (waiters.hasNext() && !isFull()) {
       Map.Entry<Task, CountDownLatch> waiter = waiters.next();
-      enqueue(waiter.getKey(), false);
-      waiter.getValue().countDown();
-      waiters.remove();
+      if (hasShareFor(waiter.getKey())) {
+        enqueue(waiter.getKey(), false);
+        waiter.getValue().countDown();
+        waiters.remove();
+      }
     }
   }
 
@@ -464,17 +484,29 @@ final class PoolState {
     while (workers.size() < wanted) {
       startWorker(null);
     }
-    if (!status.paused) {
+    if (!status.paused && queue.startable() > 0) {
       workers.wakeOne();
     }
   }
 
   private void publishGauges() {
     // A task that a free worker is about to take does not count as queued.
-    int backlog = queue.size() - freeWorkers();
+    int backlog =
+        queue.size()
+            - (queue.startable() < queue.size()
+                ? Math.min(queue.startable(), freeWorkers())
+                : freeWorkers());
     int active = workers.size() - workers.free();
     counters.setGauges(workers.size(), active, backlog - buffer.drained());
     stats.recordGauges(active, Math.max(0, backlog));
+  }
+
+  private boolean isFull() {
+    return !Bounds.hasRoom(status.profile, slotsTaken());
+  }
+
+  private boolean hasShareFor(Task task) {
+    return queue.hasShareFor(task, Math.max(0, status.profile.maxSize() - workers.busy()));
   }
 
   private int freeWorkers() {

@@ -29,6 +29,7 @@ public class Task {
   final String name;
   final long submittedAt;
   final long timeout;
+  private @Nullable String key;
   protected @Nullable TaskFuture<?> future;
   protected @Nullable BatchHandler<?> batchHandler;
   protected @Nullable MethodInvocation asyncCall;
@@ -46,6 +47,9 @@ public class Task {
   protected boolean mayBeLoop;
 
   boolean counted;
+
+  /** Whether a {@link KeyedQueue} counts it as running. */
+  boolean holdsKey;
 
   /** Whether its own submitting call settled it. Only the submitter's thread reads this. */
   boolean refused;
@@ -95,6 +99,15 @@ public class Task {
 
   public final String name() {
     return name;
+  }
+
+  /** Returns whose the task is. Without a key of its own, that is its name. */
+  public final String key() {
+    return key != null ? key : name;
+  }
+
+  public final void setKey(@Nullable String key) {
+    this.key = key;
   }
 
   public final long submittedAt() {

@@ -2,6 +2,7 @@ package io.github.executorguard.internal.dispatch;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +40,14 @@ final class TaskQueue {
   }
 
   private TaskList[] lists = {};
-  private long arrivals;
+
+  private final LongSupplier arrivals;
   private int size;
+
+  /** The supplier numbers the tasks in the order of their arrival, in all queues of a pool. */
+  TaskQueue(LongSupplier arrivals) {
+    this.arrivals = arrivals;
+  }
 
   int size() {
     return size;
@@ -62,7 +69,7 @@ final class TaskQueue {
   void add(Task task, boolean startedThread) {
     Placement placement = placementOf(task, startedThread);
     TaskList list = listFor(task, placement);
-    task.sequence = placement == Placement.FRONT ? Long.MIN_VALUE + arrivals++ : arrivals++;
+    task.sequence = arrivals.getAsLong() + (placement == Placement.FRONT ? Long.MIN_VALUE : 0);
     // The clock is read before the lock is taken, so a timed task may belong a little ahead.
     Task before = list.tail;
     Task after = null;

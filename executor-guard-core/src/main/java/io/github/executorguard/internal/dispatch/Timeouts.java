@@ -14,12 +14,12 @@ final class Timeouts {
   /** Keeps one hold of the lock well under a millisecond when a long queue expires at once. */
   private static final int MAX_AT_ONCE = 1024;
 
-  private final TaskQueue queue;
+  private final WaitingTasks queue;
   private final WorkerSet workers;
   private final OutcomeRecorder outcomes;
   private final Alarm alarm;
 
-  Timeouts(TaskQueue queue, WorkerSet workers, OutcomeRecorder outcomes, Alarm alarm) {
+  Timeouts(WaitingTasks queue, WorkerSet workers, OutcomeRecorder outcomes, Alarm alarm) {
     this.queue = queue;
     this.workers = workers;
     this.outcomes = outcomes;

@@ -78,15 +78,17 @@ public final class Worker {
     return CURRENT.get();
   }
 
-  /** Returns whether this thread is running a task of the pool, or is one of its own threads. */
-  public static boolean isCurrentThreadOf(Dispatcher pool) {
+  /**
+   * Returns this thread's worker if it is running a task of the pool, or is one of its own threads.
+   */
+  public static @Nullable Worker currentOf(Dispatcher pool) {
     Worker innermost = CURRENT.get();
     for (Worker worker = innermost; worker != null; worker = worker.outer) {
       if (worker.dispatcher == pool && (worker == innermost || !worker.isCaller)) {
-        return true;
+        return worker;
       }
     }
-    return false;
+    return null;
   }
 
   /** Makes this thread the worker. */

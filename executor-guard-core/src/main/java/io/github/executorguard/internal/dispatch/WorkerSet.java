@@ -82,6 +82,13 @@ final class WorkerSet {
     return all.stream().filter(WorkerSet::isWorking).toList();
   }
 
+  List<Worker> runningKey(String key) {
+    return all.stream()
+        .filter(
+            worker -> worker.task != null && worker.task.holdsKey && worker.task.key().equals(key))
+        .toList();
+  }
+
   /** Adds the pooled workers, if there are some and each is waiting for a task. */
   boolean addIfAllWaiting(Collection<Worker> target) {
     List<Worker> pooled = all.subList(0, size);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The {@code @Async} call that this thread is about to submit. Spring gives a pool only a lambda,
  * so {@link AsyncInterceptors} leaves the call here for the pool to claim.
  */
-public record AsyncCall(String name, MethodInvocation invocation) {
+public record AsyncCall(String name, @Nullable String key, MethodInvocation invocation) {
   private static final ThreadLocal<@Nullable AsyncCall> PENDING = new ThreadLocal<>();
 
   boolean isVoid() {

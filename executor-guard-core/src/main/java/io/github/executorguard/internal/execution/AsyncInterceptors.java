@@ -1,6 +1,7 @@
 package io.github.executorguard.internal.execution;
 
 import io.github.executorguard.internal.dispatch.Worker;
+import io.github.executorguard.internal.keys.KeyExpressions;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,6 +16,11 @@ public final class AsyncInterceptors {
   /** Runs on the caller's thread, and leaves the call for the pool to claim. */
   public static final class OnCaller implements MethodInterceptor {
     private final Map<Method, String> names = new ConcurrentHashMap<>();
+    private final KeyExpressions keys;
+
+    public OnCaller(KeyExpressions keys) {
+      this.keys = keys;
+    }
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
@@ -25,7 +31,7 @@ public final class AsyncInterceptors {
         name = target == null ? method.getName() : TaskNames.of(target, method);
         names.put(method, name);
       }
-      AsyncCall.setPending(new AsyncCall(name, invocation));
+      AsyncCall.setPending(new AsyncCall(name, keys.keyOf(invocation), invocation));
       try {
         return invocation.proceed();
       } finally {

@@ -45,8 +45,13 @@ public final class CallerPolicy {
       dispatcher.refuse(
           task,
           eventLoop ? OutcomeReason.REJECTED_EVENT_LOOP : OutcomeReason.REJECTED_CALLER_LIMIT);
+      return null;
     }
-    return hold;
+    Hold withinShare = callers.assignToKey(hold, task.key());
+    if (withinShare == null) {
+      dispatcher.refuse(task, OutcomeReason.REJECTED_KEY_LIMIT);
+    }
+    return withinShare;
   }
 
   void release(@Nullable Hold hold) {

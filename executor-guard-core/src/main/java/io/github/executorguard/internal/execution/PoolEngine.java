@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts one pool together from its parts, and gives its {@link Dispatcher} real threads. */
 public final class PoolEngine implements PoolRuntime {
+  /** Enough to find a noisy key, and few enough to read. */
+  private static final int KEYS_REPORTED = 5;
+
   private final TaskTimings timings = new TaskTimings();
   private final BaselineLearner learner = new BaselineLearner();
   private final ThreadContext context = new ThreadContext();
@@ -129,7 +132,8 @@ public final class PoolEngine implements PoolRuntime {
             dispatcher.status().isPaused(),
             lastMinute,
             learner.usual(),
-            timings.byName());
+            timings.byName(),
+            dispatcher.busiestKeys(KEYS_REPORTED));
     StoredWork stored = storedWork;
     return stored == null ? own : stored.correct(own);
   }

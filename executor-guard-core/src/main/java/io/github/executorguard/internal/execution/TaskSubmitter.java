@@ -60,7 +60,7 @@ public final class TaskSubmitter {
     this.drainRounds = drainRounds;
   }
 
-  public void execute(Runnable body) {
+  public void execute(Runnable body, @Nullable String key) {
     AsyncCall call = AsyncCall.claim();
     offer(
         newTask(
@@ -68,35 +68,38 @@ public final class TaskSubmitter {
             body,
             false,
             null,
+            key,
             call));
   }
 
   /** Submits a runnable or a callable. */
-  public <T> CompletableFuture<T> submit(Object body, boolean callable, @Nullable String name) {
+  public <T> CompletableFuture<T> submit(
+      Object body, boolean callable, @Nullable String name, @Nullable String key) {
     AsyncCall call = AsyncCall.claim();
     TaskKind kind = TaskKinds.ofSubmitted(requireNonNull(body, "task"), call, dispatcher.profile());
-    return offerWithFuture(newTask(kind, body, callable, name, call));
+    return offerWithFuture(newTask(kind, body, callable, name, key, call));
   }
 
-  public <T> CompletableFuture<T> callAsync(String name, Callable<T> body) {
+  public <T> CompletableFuture<T> callAsync(String name, @Nullable String key, Callable<T> body) {
     return offerWithFuture(
-        newTask(TaskKind.NON_BLOCKING, requireNonNull(body, "task"), true, name, null));
+        newTask(TaskKind.NON_BLOCKING, requireNonNull(body, "task"), true, name, key, null));
   }
 
   /** As {@link #callAsync}, without the decorator and the calling thread's context. */
-  public <T> CompletableFuture<T> submitStoredCall(String name, Callable<T> body) {
-    return offerWithFuture(newTask(TaskKind.STORED_CALL, body, true, name, null));
+  public <T> CompletableFuture<T> submitStoredCall(
+      String name, @Nullable String key, Callable<T> body) {
+    return offerWithFuture(newTask(TaskKind.STORED_CALL, body, true, name, key, null));
   }
 
   public CompletableFuture<Void> submitItem(BatchHandler<?> handler, String name, Object item) {
-    SubmittedTask task = newTask(TaskKind.BATCH_ITEM, item, false, name, null);
+    SubmittedTask task = newTask(TaskKind.BATCH_ITEM, item, false, name, null, null);
     task.setBatchHandler(handler);
     return offerWithFuture(task);
   }
 
   /** Runs the task on the pool and waits for it. */
-  public <T> T call(String name, Callable<T> body) throws Exception {
-    if (Worker.isCurrentThreadOf(dispatcher)) {
+  public <T> T call(String name, @Nullable String key, Callable<T> body) throws Exception {
+    if (runsInPlace(key != null ? key : name)) {
       return body.call();
     }
     if (CallerThread.isInOpenTransaction()) {
@@ -105,7 +108,8 @@ public final class TaskSubmitter {
                   + " Call it before the transaction begins, or make it the transactional method.")
               .formatted(Text.oneLine(name), dispatcher.profile().name()));
     }
-    SubmittedTask task = newTask(TaskKind.AWAITED, requireNonNull(body, "task"), true, name, null);
+    SubmittedTask task =
+        newTask(TaskKind.AWAITED, requireNonNull(body, "task"), true, name, key, null);
     CompletableFuture<T> future = task.createFuture();
     Hold hold = callerPolicy.holdOrRefuse(task);
     if (hold == null) {
@@ -128,14 +132,24 @@ public final class TaskSubmitter {
     }
   }
 
+  /** A call from the pool's own thread runs there, unless it would overtake another key's tasks. */
+  private boolean runsInPlace(String key) {
+    Worker worker = Worker.currentOf(dispatcher);
+    Task running = worker == null ? null : worker.task();
+    return worker != null
+        && (!dispatcher.profile().ordered() || (running != null && running.key().equals(key)));
+  }
+
   private SubmittedTask newTask(
       TaskKind kind,
       Object body,
       boolean callable,
       @Nullable String name,
+      @Nullable String key,
       @Nullable AsyncCall call) {
     String taskName = name != null ? name : call != null ? call.name() : TaskNames.of(body);
     SubmittedTask task = new SubmittedTask(runner, kind, body, callable, taskName, call);
+    task.setKey(key != null ? key : call != null ? call.key() : null);
     task.joinDrainRound(drainRounds);
     return task;
   }

@@ -45,10 +45,17 @@ public final class Bounds {
         : coreThreads(profile);
   }
 
+  /**
+   * One key of a fair pool cannot fill the whole queue, but must still be able to use every thread.
+   */
+  private static int queueBeforeGrowth(PoolProfile profile) {
+    return profile.fair() ? KeyShares.openPlaces(profile.queueCapacity()) : profile.queueCapacity();
+  }
+
   /** Returns how many threads this much work needs. */
   public static int threadsFor(PoolProfile profile, long unfinished) {
     long beforeQueue = Math.min(unfinished, threadsBeforeQueue(profile));
-    long afterQueue = Math.min(unfinished - profile.queueCapacity(), profile.maxSize());
+    long afterQueue = Math.min(unfinished - queueBeforeGrowth(profile), profile.maxSize());
     return (int) Math.max(beforeQueue, afterQueue);
   }
 
@@ -57,7 +64,7 @@ public final class Bounds {
     if (threads < coreThreads(profile)) {
       return 0;
     }
-    long queue = threads >= threadsBeforeQueue(profile) ? profile.queueCapacity() : 0;
+    long queue = threads >= threadsBeforeQueue(profile) ? queueBeforeGrowth(profile) : 0;
     return Math.min(threads, profile.maxSize()) + queue - unfinished;
   }
 

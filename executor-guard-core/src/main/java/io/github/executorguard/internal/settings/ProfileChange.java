@@ -4,12 +4,13 @@ import io.github.executorguard.PoolProfile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A validated change to a running pool's settings. */
 public final class ProfileChange {
-  /** This setting names a meter, so a change would break dashboards. */
-  private static final String FIXED = "dropped-counter";
+  /** The first names a meter. The others decide how the tasks that are already waiting are kept. */
+  private static final Set<String> FIXED = Set.of("dropped-counter", "fair", "ordered");
 
   private final PoolProfile result;
   private final List<String> differences = new ArrayList<>();
@@ -24,7 +25,7 @@ public final class ProfileChange {
         .forEach(
             (key, value) -> {
               if (!value.equals(before.get(key))) {
-                if (key.equals(FIXED)) {
+                if (FIXED.contains(key)) {
                   throw new InvalidSettingException(
                       current.name(),
                       key,

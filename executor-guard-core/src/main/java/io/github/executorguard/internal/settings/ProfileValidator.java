@@ -14,6 +14,9 @@ public final class ProfileValidator {
   /** Keeps every deadline well within the range that nanosecond arithmetic can compare. */
   private static final Duration MAX_DURATION = Duration.ofDays(36_500);
 
+  /** Keeps the sums of weights, and the times divided by them, precise. */
+  private static final double MAX_WEIGHT = 1_000_000;
+
   private static final Pattern METER_NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_.-]*");
 
   private final PoolProfile profile;
@@ -27,6 +30,7 @@ public final class ProfileValidator {
     checkSizes();
     checkDurations();
     checkPolicies();
+    checkKeys();
     checkWorkload();
   }
 
@@ -144,6 +148,45 @@ public final class ProfileValidator {
           true,
           "needs Java 21 or later, and this is Java " + java,
           "Run on Java 21 or later, or set virtual-threads to false");
+    }
+  }
+
+  private void checkKeys() {
+    Integer perKey = profile.maxThreadsPerKey();
+    if (perKey != null && !profile.fair()) {
+      throw invalid("max-threads-per-key", perKey, "needs a fair pool", "Set fair to true");
+    }
+    if (perKey != null && (perKey < 1 || (perKey > 1 && profile.ordered()))) {
+      throw invalid(
+          "max-threads-per-key",
+          perKey,
+          perKey < 1 ? "is not positive" : "contradicts ordered, which gives a key one thread",
+          "Set it to 1" + (profile.ordered() ? "" : " or more") + ", or remove it");
+    }
+    profile.weights().forEach(this::checkWeight);
+    if (profile.ordered() && profile.rejection() == Rejection.CALLER_RUNS) {
+      throw invalid(
+          "rejection",
+          profile.rejection(),
+          "would run a task ahead of its key's queue, and the pool is ordered",
+          "Use rejection block");
+    }
+    if (profile.ordered() && profile.queueOrder() == QueueOrder.ADAPTIVE) {
+      throw invalid(
+          "queue-order",
+          profile.queueOrder(),
+          "would serve a key's newest task first, and the pool is ordered",
+          "Use queue-order fifo");
+    }
+  }
+
+  private void checkWeight(String key, double weight) {
+    String setting = "weights." + Text.oneLine(key);
+    if (!profile.fair()) {
+      throw invalid(setting, weight, "needs a fair pool", "Set fair to true");
+    }
+    if (!(weight >= 1 / MAX_WEIGHT && weight <= MAX_WEIGHT)) {
+      throw invalid(setting, weight, "is out of range", "Set it between 0.000001 and 1000000");
     }
   }
 

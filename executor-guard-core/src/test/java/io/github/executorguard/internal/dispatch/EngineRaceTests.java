@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
@@ -336,6 +337,23 @@ class EngineRaceTests {
           race.workersArrive();
           race.together(race::submit);
           race.afterwards(() -> race.expect(race.count(OutcomeReason.COMPLETED) == 2, "both run"));
+        });
+  }
+
+  // Keys
+
+  @Test
+  void aKeysNextTaskMeetsTheEndOfItsLastOne() {
+    race(
+        sized(2, 2, 4).ordered(true),
+        race -> {
+          List<String> steps = new CopyOnWriteArrayList<>();
+          race.dispatcher.prestart(2);
+          race.submit("key", () -> steps.add("first began") && steps.add("first ended"));
+          race.workersArrive();
+          race.together(() -> race.submit("key", () -> steps.add("second")));
+          race.afterwards(
+              () -> race.expect(steps.indexOf("second") == 2, "one at a time, in order"));
         });
   }
 }

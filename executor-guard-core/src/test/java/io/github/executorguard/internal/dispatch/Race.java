@@ -91,8 +91,12 @@ public final class Race implements PoolRuntime {
 
   /** Returns the task's future, or null if the pool rejected it. */
   <T> CompletableFuture<T> submit(Callable<T> task) {
+    return submit(null, task);
+  }
+
+  <T> CompletableFuture<T> submit(String key, Callable<T> task) {
     try {
-      return track(submitter.submit(task, true, "task"));
+      return track(submitter.submit(task, true, "task", key));
     } catch (PoolRejectedException e) {
       rejections.incrementAndGet();
       return null;

@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The queue's orders: by arrival, by deadline, and of eviction. */
 class TaskQueueTests {
-  private final TaskQueue queue = new TaskQueue();
+  private final TaskQueue queue = new TaskQueue(new AtomicLong()::getAndIncrement);
 
   private Task add(long submittedAt, long timeout) {
     Task task = task(submittedAt, timeout);

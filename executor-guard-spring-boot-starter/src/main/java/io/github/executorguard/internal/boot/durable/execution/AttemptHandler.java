@@ -111,6 +111,7 @@ final class AttemptHandler {
     try {
       return pool.submitStoredCall(
           attempt.runner.method().name(),
+          null,
           () -> attempt.run(table.database.budget, heartbeat.multipliedBy(2)));
     } catch (Throwable refusal) {
       return CompletableFuture.failedFuture(refusal);

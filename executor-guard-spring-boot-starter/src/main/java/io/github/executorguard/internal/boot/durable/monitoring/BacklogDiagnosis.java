@@ -49,7 +49,8 @@ public record BacklogDiagnosis(
         own.losses(),
         own.recent(),
         own.lastMinute(),
-        own.methods());
+        own.methods(),
+        own.keys());
   }
 
   private Diagnosis diagnose() {

@@ -1,0 +1,286 @@
+package io.github.executorguard.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolReport;
+import io.github.executorguard.internal.settings.KeyShares;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queue of a pool that is fair or ordered: one {@link SingleQueue} for each key that has work.
+ * A key with no waiting or running task is forgotten. The pool's lock guards it.
+ *
+ * <p>One heap holds the keys that may start a task, in the order of their turn. Another holds all
+ * keys with waiting tasks, by deadline. Every change to a key ends in {@link #refresh}, which puts
+ * it right in both. The first heap does not follow the time of running tasks: that only ever moves
+ * a key back, so it is enough to charge the key at the top until one stays there.
+ */
+final class KeyedQueue implements WaitingTasks {
+  /** Tables of up to this many keys are small enough to keep for the next burst. */
+  private static final int MAX_KEPT_CAPACITY = 1024;
+
+  private final FairClock clock = new FairClock();
+  private final KeyHeap byTurn = new KeyHeap(0, this::compareTurns);
+  private final KeyHeap byDeadline = new KeyHeap(1, KeyedQueue::compareDeadlines);
+  private final LongSupplier arrivals;
+  private Map<String, KeyState> keys = new HashMap<>();
+  private PoolProfile profile;
+  private int size;
+  private int startable;
+  private int mostKeys;
+  private double totalWeight;
+
+  KeyedQueue(PoolProfile profile, LongSupplier arrivals) {
+    this.profile = profile;
+    this.arrivals = arrivals;
+  }
+
+  private int compareTurns(KeyState one, KeyState other) {
+    int byTime =
+        profile.fair() ? Double.compare(FairClock.priorityOf(one), FairClock.priorityOf(other)) : 0;
+    return byTime != 0 ? byTime : Long.compare(one.oldestSequence, other.oldestSequence);
+  }
+
+  private static int compareDeadlines(KeyState one, KeyState other) {
+    Task first = one.earliestDeadline;
+    Task second = other.earliestDeadline;
+    return first == null || second == null
+        ? Boolean.compare(first == null, second == null)
+        : Long.signum(first.deadline() - second.deadline());
+  }
+
+  @Override
+  public void configure(PoolProfile changed) {
+    List<KeyState> all = List.copyOf(keys.values());
+    all.forEach(key -> key.queue.configure(changed));
+    profile = changed;
+    for (KeyState key : all) {
+      double weight = KeyShares.weightOf(changed, key.key);
+      totalWeight += weight - key.weight;
+      key.weight = weight;
+      refresh(key);
+    }
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public int startable() {
+    return startable;
+  }
+
+  @Override
+  public boolean hasShareFor(Task task, int unusedThreads) {
+    if (!profile.fair()) {
+      return true;
+    }
+    KeyState key = keys.get(task.key());
+    int unfinished = key == null ? 0 : key.running + key.countedSize;
+    if (unfinished < KeyShares.threadsPerKey(profile) && startable < unusedThreads) {
+      return true; // it will not wait
+    }
+    double weight = KeyShares.weightOf(profile, task.key());
+    return KeyShares.mayTakePlace(
+        profile.queueCapacity(),
+        size - Math.min(startable, unusedThreads),
+        key == null ? 0 : key.countedSize - Math.min(key.countedStartable, unusedThreads),
+        weight / (key == null ? totalWeight + weight : totalWeight));
+  }
+
+  @Override
+  public void add(Task task, boolean startedThread) {
+    KeyState key = keys.get(task.key());
+    if (key == null) {
+      key = join(task.key(), task.submittedAt);
+    }
+    try {
+      key.queue.add(task, false);
+      if (key.countedSize == 0) {
+        clock.onFirstWaiting(key, task.submittedAt);
+      }
+    } finally {
+      refresh(key);
+    }
+  }
+
+  private KeyState join(String name, long now) {
+    byTurn.ensureCapacity(keys.size() + 1);
+    byDeadline.ensureCapacity(keys.size() + 1);
+    KeyState key = new KeyState(name, profile, arrivals);
+    try {
+      keys.put(name, key);
+    } catch (OutOfMemoryError e) {
+      keys.remove(name); // a map adds the entry before it grows
+      throw e;
+    }
+    mostKeys = Math.max(mostKeys, keys.size());
+    totalWeight += key.weight;
+    clock.onJoin(key, now);
+    return key;
+  }
+
+  @Override
+  public boolean prepareToBuffer(Task example) {
+    return false;
+  }
+
+  /** A task only ever evicts one of its own key. */
+  @Override
+  public boolean replaceOldest(Task task, int aboutToStart, OutcomeRecorder outcomes) {
+    KeyState key = keys.get(task.key());
+    // The new task is added before the old one is dropped, and dropping refreshes the key.
+    return key != null
+        && key.queue.replaceOldest(task, Math.min(aboutToStart, key.countedStartable), outcomes);
+  }
+
+  @Override
+  public void remove(Task task) {
+    if (task.list != null) {
+      KeyState key = requireNonNull(keys.get(task.key()));
+      key.queue.remove(task);
+      refresh(key);
+    }
+  }
+
+  @Override
+  public @Nullable Task take(long now, OutcomeRecorder outcomes) {
+    for (KeyState key = byTurn.first(); key != null; key = byTurn.first()) {
+      Task task = null;
+      if (!FairClock.charge(key, now)) {
+        key.inUse = true;
+        task = key.queue.take(now, outcomes);
+        key.inUse = false;
+      }
+      if (task != null) {
+        task.holdsKey = true;
+        clock.onStart(key);
+      }
+      refresh(key);
+      if (task != null) {
+        return task;
+      }
+    }
+    return null;
+  }
+
+  /** A task that its caller ran took no thread of the pool, and does not count against its key. */
+  @Override
+  public void onRunEnd(Task task, long now) {
+    if (task.holdsKey) {
+      KeyState key = requireNonNull(keys.get(task.key()));
+      key.queue.onRunEnd(task, now);
+      clock.onEnd(key, now - task.startedAt, now);
+      refresh(key);
+    }
+  }
+
+  private void refresh(KeyState key) {
+    int waiting = key.queue.size();
+    int mayStart = Math.max(0, Math.min(waiting, KeyShares.threadsPerKey(profile) - key.running));
+    size += waiting - key.countedSize;
+    startable += mayStart - key.countedStartable;
+    key.countedSize = waiting;
+    key.countedStartable = mayStart;
+    Task oldest = key.queue.peek();
+    key.oldestSequence = oldest == null ? 0 : oldest.sequence;
+    key.earliestDeadline = key.queue.earliestDeadline();
+    if (mayStart > 0 && !byTurn.contains(key)) {
+      clock.onStartable(key);
+    }
+    byTurn.update(key, mayStart > 0);
+    byDeadline.update(key, waiting > 0);
+    if (waiting == 0 && key.running == 0 && !key.inUse) {
+      leave(key);
+    }
+  }
+
+  private void leave(KeyState key) {
+    keys.remove(key.key);
+    clock.onLeave(key, totalWeight);
+    totalWeight -= key.weight;
+    if (keys.isEmpty()) {
+      totalWeight = 0;
+      clock.reset();
+    }
+    if (mostKeys > MAX_KEPT_CAPACITY && keys.size() < mostKeys / 8) {
+      shrinkTables();
+    }
+  }
+
+  private void shrinkTables() {
+    try {
+      keys = new HashMap<>(keys);
+      byTurn.shrinkTo(keys.size());
+      byDeadline.shrinkTo(keys.size());
+    } catch (OutOfMemoryError ignored) {
+      // The larger tables serve as well.
+    }
+    mostKeys = keys.size();
+  }
+
+  @Override
+  public @Nullable Task peek() {
+    KeyState key = byDeadline.first();
+    return key == null ? null : key.queue.peek();
+  }
+
+  @Override
+  public @Nullable Task earliestDeadline() {
+    KeyState key = byDeadline.first();
+    return key == null ? null : key.earliestDeadline;
+  }
+
+  @Override
+  public boolean waitsForKey(Task task) {
+    return requireNonNull(keys.get(task.key())).countedStartable == 0;
+  }
+
+  @Override
+  public boolean hasTaskBefore(int drainRound) {
+    return keys.values().stream().anyMatch(key -> key.queue.hasTaskBefore(drainRound));
+  }
+
+  @Override
+  public List<Task> toList() {
+    return keys.values().stream()
+        .flatMap(key -> key.queue.toList().stream())
+        .sorted(Comparator.comparingLong(task -> task.sequence))
+        .toList();
+  }
+
+  @Override
+  public List<PoolReport.KeyUsage> busiestKeys(int max, long now) {
+    Comparator<KeyState> byWork =
+        Comparator.<KeyState>comparingInt(key -> key.running + key.countedSize)
+            .thenComparingDouble(key -> key.threadNanos);
+    PriorityQueue<KeyState> busiest = new PriorityQueue<>(byWork);
+    for (KeyState key : keys.values()) {
+      busiest.add(key);
+      if (busiest.size() > max) {
+        busiest.remove();
+      }
+    }
+    return busiest.stream()
+        .sorted(byWork.reversed())
+        .map(
+            key ->
+                new PoolReport.KeyUsage(
+                    key.key,
+                    key.running,
+                    key.countedSize,
+                    (key.threadNanos
+                            + (double) key.running * (double) Math.max(0, now - key.chargedUntil))
+                        / 1e9))
+        .toList();
+  }
+}
