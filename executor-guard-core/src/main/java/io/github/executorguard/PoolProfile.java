@@ -8,6 +8,7 @@ import io.github.executorguard.internal.settings.InvalidSettingException;
 import io.github.executorguard.internal.settings.ProfileValidator;
 import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -459,6 +460,14 @@ public final class PoolProfile {
     public Builder weights(Map<String, Double> weights) {
       this.weights = Map.copyOf(weights);
       return this;
+    }
+
+    /** Sets one key's share, or with null restores 1. Other keys keep theirs. */
+    @CanIgnoreReturnValue
+    public Builder weight(String key, @Nullable Double weight) {
+      Map<String, Double> changed = new HashMap<>(weights);
+      changed.compute(key, (unused, old) -> weight);
+      return weights(changed);
     }
 
     /**

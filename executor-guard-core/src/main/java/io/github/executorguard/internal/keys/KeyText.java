@@ -3,7 +3,7 @@ package io.github.executorguard.internal.keys;
 /** What a key may be. Keys are users' text, and each one that has work is kept in memory. */
 public final class KeyText {
   /** Room for any id, e-mail address or host name. */
-  private static final int MAX_LENGTH = 255;
+  public static final int MAX_LENGTH = 255;
 
   private KeyText() {}
 

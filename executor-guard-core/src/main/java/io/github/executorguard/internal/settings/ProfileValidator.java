@@ -4,6 +4,7 @@ import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.PoolProfile.Workload;
+import io.github.executorguard.internal.keys.KeyText;
 import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -184,6 +185,13 @@ public final class ProfileValidator {
     String setting = "weights." + Text.oneLine(key);
     if (!profile.fair()) {
       throw invalid(setting, weight, "needs a fair pool", "Set fair to true");
+    }
+    if (key.length() > KeyText.MAX_LENGTH) {
+      throw invalid(
+          setting,
+          weight,
+          "names a key that no task can have",
+          "Use up to " + KeyText.MAX_LENGTH + " characters");
     }
     if (!(weight >= 1 / MAX_WEIGHT && weight <= MAX_WEIGHT)) {
       throw invalid(setting, weight, "is out of range", "Set it between 0.000001 and 1000000");

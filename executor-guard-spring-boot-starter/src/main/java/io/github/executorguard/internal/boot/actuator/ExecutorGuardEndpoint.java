@@ -80,8 +80,13 @@ final class ExecutorGuardEndpoint {
       @Nullable String coreSize,
       @Nullable String maxSize,
       @Nullable String queueCapacity,
-      @Nullable String timeout) {
-    SettingsChange change = new SettingsChange(coreSize, maxSize, queueCapacity, timeout);
+      @Nullable String timeout,
+      @Nullable String maxThreadsPerKey,
+      @Nullable String key,
+      @Nullable String weight) {
+    SettingsChange change =
+        new SettingsChange(
+            coreSize, maxSize, queueCapacity, timeout, maxThreadsPerKey, key, weight);
     if (path.length == 0 || path.length > 3) {
       return EndpointRequests.refuse(
           STATUS_NOT_FOUND, "POST to {pool}, to {pool}/dead or to {pool}/dead/{id}.");

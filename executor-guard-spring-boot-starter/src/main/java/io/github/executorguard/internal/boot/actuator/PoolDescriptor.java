@@ -38,6 +38,7 @@ public record PoolDescriptor(
     PoolReport.Activity recent,
     PoolReport.Activity lastMinute,
     List<PoolReport.MethodUsage> methods,
+    List<PoolReport.KeyUsage> keys,
     @Nullable BacklogFigures durable,
     Map<String, String> profile)
     implements OperationResponseBody {
@@ -78,6 +79,7 @@ public record PoolDescriptor(
         report.recent(),
         report.lastMinute(),
         report.methods(),
+        report.keys(),
         durable,
         written);
   }

@@ -3,7 +3,9 @@ package io.github.executorguard.internal.boot.actuator;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.internal.boot.settings.ValueRules;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
 
@@ -12,18 +14,23 @@ record SettingsChange(
     @Nullable String coreSize,
     @Nullable String maxSize,
     @Nullable String queueCapacity,
-    @Nullable String timeout)
+    @Nullable String timeout,
+    @Nullable String maxThreadsPerKey,
+    @Nullable String key,
+    @Nullable String weight)
     implements Consumer<PoolProfile.Builder> {
 
   boolean isEmpty() {
-    return coreSize == null && maxSize == null && queueCapacity == null && timeout == null;
+    return Stream.of(coreSize, maxSize, queueCapacity, timeout, maxThreadsPerKey, key, weight)
+        .allMatch(Objects::isNull);
   }
 
   @Override
   public void accept(PoolProfile.Builder settings) {
     if (isEmpty()) {
       throw new IllegalArgumentException(
-          "Nothing to change. Give one or more of coreSize, maxSize, queueCapacity, timeout.");
+          "Nothing to change. Give one or more of coreSize, maxSize, queueCapacity, timeout,"
+              + " maxThreadsPerKey, or key and weight.");
     }
     if (coreSize != null) {
       settings.coreSize(EndpointRequests.parseInt("coreSize", coreSize));
@@ -37,6 +44,25 @@ record SettingsChange(
     if (timeout != null) {
       settings.timeout(timeout.equals("none") ? null : parseTimeout(timeout));
     }
+    if (maxThreadsPerKey != null) {
+      settings.maxThreadsPerKey(
+          maxThreadsPerKey.equals("none")
+              ? null
+              : EndpointRequests.parseInt("maxThreadsPerKey", maxThreadsPerKey));
+    }
+    if (key != null && weight != null) {
+      settings.weight(key, weight.equals("none") ? null : parseWeight(weight));
+    } else if (key != null || weight != null) {
+      throw new IllegalArgumentException("Give key and weight together.");
+    }
+  }
+
+  private static double parseWeight(String text) {
+    if (ValueRules.isAmbiguous(text, Double.class)) {
+      throw new IllegalArgumentException(
+          "weight '%s' is not a number. Write one, as in 2 or 0.5, or none.".formatted(text));
+    }
+    return Double.parseDouble(text);
   }
 
   private static Duration parseTimeout(String text) {

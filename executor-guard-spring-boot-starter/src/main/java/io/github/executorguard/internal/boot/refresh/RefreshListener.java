@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
@@ -25,7 +26,8 @@ import org.springframework.context.ApplicationListener;
 final class RefreshListener implements ApplicationListener<EnvironmentChangeEvent> {
   private static final Log LOG = LogFactory.getLog(GuardedExecutor.class);
   private static final Set<String> LIVE =
-      Set.of("core-size", "max-size", "queue-capacity", "timeout");
+      Set.of(
+          "core-size", "max-size", "queue-capacity", "timeout", "weights", "max-threads-per-key");
 
   private static final List<Map.Entry<String, Function<ExecutorGuardSettings, Object>>> GLOBALS =
       List.of(
@@ -51,19 +53,34 @@ final class RefreshListener implements ApplicationListener<EnvironmentChangeEven
   @Override
   public synchronized void onApplicationEvent(EnvironmentChangeEvent event) {
     ExecutorGuardSettings fresh;
+    Map<String, PoolProfile> live = new LinkedHashMap<>();
     try {
       fresh = ExecutorGuardSettings.from(context.getEnvironment());
-      updater.apply(changesTo(fresh.pools()));
+      fresh.pools().forEach((name, pool) -> live.put(name, withLiveShares(pool)));
+      updater.apply(changesTo(live));
     } catch (IllegalArgumentException invalid) {
       // Throwing would keep the refresh from the rest of the application.
       LOG.error("The refresh changed no pool. " + invalid.getMessage());
       return;
     }
-    applied.putAll(fresh.pools());
+    applied.putAll(live);
     List<String> pending = needingRestart(fresh);
     if (!pending.isEmpty()) {
       LOG.warn("These changes need a restart: " + String.join("; ", pending) + ".");
     }
+  }
+
+  /** Shares that come with a change of fair or ordered wait for the same restart. */
+  private PoolProfile withLiveShares(PoolProfile fresh) {
+    PoolProfile last = applied.get(fresh.name());
+    return last == null || (last.fair() == fresh.fair() && last.ordered() == fresh.ordered())
+        ? fresh
+        : last.toBuilder()
+            .coreSize(fresh.coreSize())
+            .maxSize(fresh.maxSize())
+            .queueCapacity(fresh.queueCapacity())
+            .timeout(fresh.timeout())
+            .build();
   }
 
   private Map<GuardedExecutor, Consumer<PoolProfile.Builder>> changesTo(
@@ -94,6 +111,12 @@ final class RefreshListener implements ApplicationListener<EnvironmentChangeEven
     if (!Objects.equals(after.timeout(), before.timeout())) {
       settings.timeout(after.timeout());
     }
+    if (!Objects.equals(after.maxThreadsPerKey(), before.maxThreadsPerKey())) {
+      settings.maxThreadsPerKey(after.maxThreadsPerKey());
+    }
+    Stream.concat(before.weights().keySet().stream(), after.weights().keySet().stream())
+        .filter(key -> !Objects.equals(after.weights().get(key), before.weights().get(key)))
+        .forEach(key -> settings.weight(key, after.weights().get(key)));
   }
 
   private List<String> needingRestart(ExecutorGuardSettings fresh) {

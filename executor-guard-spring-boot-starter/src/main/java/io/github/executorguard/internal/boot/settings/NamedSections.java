@@ -86,6 +86,11 @@ final class NamedSections {
       throw property.invalid(
           "is an item of a list", "Write " + prefix + " as a map: <name>.core-size, with no dash");
     }
+    int weights = WeightKeys.indexIn(property);
+    if (weights > 0) {
+      return new NameAndKey(
+          property.join(1, weights), WeightKeys.SETTING + "." + WeightKeys.keyIn(property));
+    }
     int size = property.path().size();
     for (int at = Math.max(2, size - 2); at < size; at++) {
       Optional<String> key = Spelling.match(property.joinFrom(at), keys);
@@ -109,7 +114,9 @@ final class NamedSections {
           .ifPresent(key -> candidates.add(new NameAndKey(name, key)));
     }
     if (candidates.isEmpty()) {
-      throw unknownKey(property);
+      throw WeightKeys.indexIn(property) > 0
+          ? WeightKeys.inVariable(property)
+          : unknownKey(property);
     }
     List<NameAndKey> declared =
         candidates.stream()

@@ -7,6 +7,7 @@ import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.PoolProfile.Workload;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -33,6 +34,10 @@ public record PoolProperties(
     @Nullable Duration timeout,
     @Nullable Boolean interruptOnTimeout,
     @Nullable QueueOrder queueOrder,
+    @Nullable Boolean fair,
+    @Nullable Map<String, Double> weights,
+    @Nullable Integer maxThreadsPerKey,
+    @Nullable Boolean ordered,
     @Nullable Boolean propagateContext,
     @Nullable Boolean usesDatasource,
     @DefaultValue Workload workload,
@@ -59,6 +64,10 @@ public record PoolProperties(
     ifSet(timeout, builder::timeout);
     ifSet(interruptOnTimeout, builder::interruptOnTimeout);
     ifSet(queueOrder, builder::queueOrder);
+    ifSet(fair, builder::fair);
+    ifSet(weights, builder::weights);
+    ifSet(maxThreadsPerKey, builder::maxThreadsPerKey);
+    ifSet(ordered, builder::ordered);
     ifSet(propagateContext, builder::propagateContext);
     ifSet(usesDatasource, builder::usesDatasource);
     return builder.build();

@@ -139,6 +139,11 @@ record RawProperty(PropertySource<?> source, String name, List<String> path, boo
     return join(from, path.size());
   }
 
+  /** Returns what follows this part of the path in the name, exactly as it is there. */
+  String nameAfter(int part) {
+    return name.substring(PART.matcher(name).results().toList().get(part + 1).end());
+  }
+
   @SuppressWarnings("ReferenceEquality") // sources are equal by name alone
   boolean sharesSourceWith(RawProperty other) {
     return source == other.source;

@@ -77,12 +77,11 @@ final class Section {
     MapConfigurationPropertySource values = new MapConfigurationPropertySource();
     types.forEach(
         (key, kind) -> {
-          String text = chosen.test(key) ? text(key) : null;
+          String text = chosen.test(key) ? unambiguousText(key, kind) : null;
           if (text != null) {
-            if (ValueRules.isAmbiguous(text, kind)) {
-              throw invalidValue(key, kind);
-            }
             values.put(key, kind == DataSize.class ? text.toUpperCase(Locale.ROOT) : text);
+          } else if (kind == Map.class) {
+            values.put(key, numbersUnder(key + "."));
           }
         });
     try {
@@ -91,6 +90,26 @@ final class Section {
       String key = malformed.getName().toString();
       throw invalidValue(key, Objects.requireNonNull(types.get(key)));
     }
+  }
+
+  /** The binder is given the finished map, since it would change the spelling of the keys. */
+  private Map<String, Double> numbersUnder(String parent) {
+    Map<String, Double> numbers = new HashMap<>();
+    for (String key : entries.keySet()) {
+      String text = key.startsWith(parent) ? unambiguousText(key, Double.class) : null;
+      if (text != null) {
+        numbers.put(key.substring(parent.length()), Double.valueOf(text));
+      }
+    }
+    return numbers;
+  }
+
+  private @Nullable String unambiguousText(String key, Class<?> type) {
+    String text = text(key);
+    if (text != null && ValueRules.isAmbiguous(text, type)) {
+      throw invalidValue(key, type);
+    }
+    return text;
   }
 
   private StartupException invalidValue(String key, Class<?> type) {

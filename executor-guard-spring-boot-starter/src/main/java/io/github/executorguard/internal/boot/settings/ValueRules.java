@@ -3,6 +3,7 @@ package io.github.executorguard.internal.boot.settings;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.springframework.util.unit.DataSize;
@@ -12,11 +13,18 @@ public final class ValueRules {
   private static final Pattern NONZERO_NUMBER = Pattern.compile("[+-]?(?!0+$)[\\d.]+");
 
   private static final Pattern INTEGER = Pattern.compile("[+-]?\\d+");
-  private static final Pattern DECIMAL = Pattern.compile("[+-]?[\\d.]+([eE][+-]?\\d+)?");
+  private static final Pattern DECIMAL =
+      Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?");
 
   /** The keys whose default the manual gives as "none". */
   private static final Set<String> OPTIONAL =
-      Set.of("profile", "dropped-counter", "timeout", "durable-table", "shutdown.platform-grace");
+      Set.of(
+          "profile",
+          "dropped-counter",
+          "timeout",
+          "max-threads-per-key",
+          "durable-table",
+          "shutdown.platform-grace");
 
   private ValueRules() {}
 
@@ -30,8 +38,9 @@ public final class ValueRules {
   }
 
   /** Whether Boot would guess at the text: it reads "#10" as sixteen, and "5d" as five. */
-  static boolean isAmbiguous(String text, Class<?> type) {
+  public static boolean isAmbiguous(String text, Class<?> type) {
     return (type == Duration.class && lacksUnit(text))
+        || type == Map.class
         || (type == Integer.class && !INTEGER.matcher(text).matches())
         || (type == Double.class && !DECIMAL.matcher(text).matches());
   }
@@ -47,6 +56,9 @@ public final class ValueRules {
     }
     if (type == DataSize.class) {
       return "Write a whole number and a unit, as in 256KB or 1MB";
+    }
+    if (type == Map.class) {
+      return "Give each task key a line of its own, as in weights.acme: 2";
     }
     if (type == Boolean.class) {
       return "Write true or false";

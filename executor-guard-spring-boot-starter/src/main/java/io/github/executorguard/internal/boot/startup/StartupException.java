@@ -32,10 +32,15 @@ public final class StartupException extends IllegalArgumentException {
                     .collect(Collectors.joining("\n  ", ":\n  ", "\n")));
     this.fix =
         Text.oneLine(fix)
-            + (MISREAD_UTF_8.matcher(problem).find()
+            + (isMisreadUtf8(problem)
                 ? ". Boot reads a .properties file as ISO-8859-1: write other letters there as"
                     + " Unicode escapes, or use YAML."
                 : ".");
+  }
+
+  /** Whether the text has the first two bytes of a UTF-8 character, read as ISO-8859-1. */
+  public static boolean isMisreadUtf8(String text) {
+    return MISREAD_UTF_8.matcher(text).find();
   }
 
   /** Records where the mistake was written, such as a file and line, unless that is known. */
