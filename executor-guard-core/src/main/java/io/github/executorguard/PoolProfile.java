@@ -30,7 +30,12 @@ public final class PoolProfile {
     /** The JDK's order: core threads, then the queue, then threads up to the maximum. */
     QUEUE_FIRST,
     /** Core threads, then threads up to the maximum, then the queue. */
-    THREADS_FIRST
+    THREADS_FIRST,
+    /**
+     * The pool finds how many tasks to run at once, from the core size to the maximum: the fewest
+     * that complete the most work. The other accepted tasks wait.
+     */
+    ADAPTIVE
   }
 
   /** What a full pool does with one more task. */

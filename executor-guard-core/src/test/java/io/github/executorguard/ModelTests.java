@@ -123,8 +123,9 @@ class ModelTests {
   }
 
   private static Arbitrary<Shape> shapes() {
-    return combine(upTo(2), upTo(2), upTo(4), Arbitraries.of(Growth.class), upTo(3), flags())
-        .as(Shape::new);
+    // An adaptive limit depends on run times, which the model does not have.
+    Arbitrary<Growth> growths = Arbitraries.of(Growth.QUEUE_FIRST, Growth.THREADS_FIRST);
+    return combine(upTo(2), upTo(2), upTo(4), growths, upTo(3), flags()).as(Shape::new);
   }
 
   private static Arbitrary<Integer> upTo(int most) {

@@ -336,6 +336,11 @@ public final class Dispatcher {
     return compute(pool -> pool.queue.toList());
   }
 
+  /** Returns why the limit is what it is, if growth is adaptive. */
+  public Optional<String> explainLimit() {
+    return compute(pool -> Optional.ofNullable(pool.limit.explain()));
+  }
+
   public int largestSize() {
     return compute(pool -> pool.workers.largest());
   }

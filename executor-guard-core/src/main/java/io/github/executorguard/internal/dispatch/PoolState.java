@@ -52,6 +52,7 @@ final class PoolState {
   final WorkerSet workers;
   final RollingStats stats;
   final WaitingTasks queue;
+  final LimitUpdater limit;
   private final Map<Task, CountDownLatch> blocked = new LinkedHashMap<>();
   private final List<Runnable> pauseCallbacks = new ArrayList<>();
 
@@ -81,17 +82,18 @@ final class PoolState {
     this.runtime = runtime;
     status = dispatcher.status();
     counters = dispatcher.counters();
-    workers = new WorkerSet(afterUnlock);
+    workers = new WorkerSet(status, afterUnlock);
     PoolProfile profile = status.profile;
     LongSupplier sequence = () -> arrivals++;
     queue =
         profile.fair() || profile.ordered()
             ? new KeyedQueue(profile, sequence)
-            : new SingleQueue(profile, new TaskQueue(sequence), workers::size, workers::free);
+            : new SingleQueue(profile, new TaskQueue(sequence), workers::usable, workers::ready);
     outcomes = new OutcomeRecorder(status, counters, queue, afterUnlock);
 
     alarm = new Alarm(dispatcher::now, afterUnlock);
     timeouts = new Timeouts(queue, workers, outcomes, alarm);
+    limit = new LimitUpdater(status, workers, queue, alarm, dispatcher::now);
     stats =
         new RollingStats(
             counters,
@@ -165,7 +167,9 @@ final class PoolState {
     if (isFull() || !hasShareFor(task)) {
       return false;
     }
-    boolean startsThread = Bounds.roomWithoutNewThread(profile, workers.size(), slotsTaken()) <= 0;
+    boolean startsThread =
+        workers.size() < status.limit
+            && Bounds.roomWithoutNewThread(profile, workers.size(), slotsTaken()) <= 0;
     enqueue(task, startsThread && !status.paused);
     try {
       if (startsThread) {
@@ -184,6 +188,7 @@ final class PoolState {
         Bounds.roomWithoutNewThread(status.profile, workers.size(), slotsTaken() + workers.stuck());
     if (room > 0
         && task.batchHandler == null
+        && !limit.isAdaptive() // it must see every task that waits
         && !workers.needsWakeUp()
         && queue.prepareToBuffer(task)) {
       buffer.open(task, room);
@@ -218,7 +223,11 @@ final class PoolState {
   // Workers
 
   @Nullable Task take(Worker worker, long now) {
-    boolean mayWork = worker.pooled && !status.paused && workers.size() <= status.profile.maxSize();
+    boolean mayWork =
+        worker.pooled
+            && !status.paused
+            && workers.size() <= status.profile.maxSize()
+            && !workers.isAtLimit();
     Task task = mayWork ? select(worker, now) : null;
     if (task == null && buffer.isOpen()) {
       drainBuffer();
@@ -270,7 +279,9 @@ final class PoolState {
       stats.recordRun(task.startedAt - item.submittedAt, runNanos);
       stats.recordJoinedBatch();
     }
-    if (!worker.pooled) {
+    if (worker.pooled) {
+      limit.onRunEnd(task, now);
+    } else {
       stats.recordRunOnCaller();
     }
     queue.onRunEnd(task, now);
@@ -302,13 +313,19 @@ final class PoolState {
   }
 
   boolean tryAddWorkerFor(Task task) {
-    boolean grows =
-        task.list != null && !queue.waitsForKey(task) && workers.size() < status.profile.maxSize();
+    if (task.list == null || queue.waitsForKey(task)) {
+      return false;
+    }
+    if (limit.tryRaise()) {
+      rebalance();
+      return true;
+    }
+    boolean grows = workers.size() < status.profile.maxSize();
     if (grows) {
       startWorker(null);
       publishGauges();
     }
-    return grows;
+    return grows || workers.hasWorkerComing();
   }
 
   void dropDeadlocked(Task task) {
@@ -344,6 +361,7 @@ final class PoolState {
 
   void reconfigure(PoolProfile changed) {
     queue.configure(changed);
+    limit.configure(changed);
     status.profile = changed;
     workers.wakeAll();
   }
@@ -446,6 +464,7 @@ final class PoolState {
     if (!blocked.isEmpty() && !status.closed) {
       admitBlocked();
     }
+    limit.update();
     if (queue.size() > 0) {
       ensureWorkerForQueue();
     } else if (status.closed) {
@@ -481,7 +500,7 @@ final class PoolState {
 
   private void ensureWorkerForQueue() {
     int wanted = Bounds.threadsFor(status.profile, slotsTaken() + workers.stuck());
-    while (workers.size() < wanted) {
+    while (workers.size() < wanted && workers.size() - workers.stuck() < status.limit) {
       startWorker(null);
     }
     if (!status.paused && queue.startable() > 0) {
@@ -510,7 +529,7 @@ final class PoolState {
   }
 
   private int freeWorkers() {
-    return status.paused ? 0 : workers.free();
+    return status.paused ? 0 : workers.ready();
   }
 
   private long slotsTaken() {

@@ -26,6 +26,7 @@ final class WorkerSet {
   /** Bounds the threads that callbacks which never return can take from the JVM. */
   private static final int MAX_REPLACED = 1024;
 
+  private final PoolStatus status;
   private final AfterUnlock afterUnlock;
 
   /** The pooled workers, and then the others. */
@@ -38,7 +39,8 @@ final class WorkerSet {
   private int stuck;
   private int largest;
 
-  WorkerSet(AfterUnlock afterUnlock) {
+  WorkerSet(PoolStatus status, AfterUnlock afterUnlock) {
+    this.status = status;
     this.afterUnlock = afterUnlock;
   }
 
@@ -61,6 +63,21 @@ final class WorkerSet {
 
   int free() {
     return size - busy - stuck;
+  }
+
+  /** Returns whether the pool's limit lets no more tasks start. */
+  boolean isAtLimit() {
+    return busy >= status.limit;
+  }
+
+  /** Returns the number of pooled workers that the limit lets work at once. */
+  int usable() {
+    return Math.min(size, status.limit);
+  }
+
+  /** Returns the number of free workers that the limit lets start a task. */
+  int ready() {
+    return Math.min(free(), Math.max(0, status.limit - busy));
   }
 
   int stuck() {
@@ -89,9 +106,12 @@ final class WorkerSet {
         .toList();
   }
 
-  /** Adds the pooled workers, if there are some and each is waiting for a task. */
+  /** Adds the workers that a queued task depends on, if there are some and each is waiting. */
   boolean addIfAllWaiting(Collection<Worker> target) {
-    List<Worker> pooled = all.subList(0, size);
+    List<Worker> pooled =
+        all.subList(0, size).stream()
+            .filter(worker -> worker.task != null || !isAtLimit())
+            .toList();
     return pooled.stream().allMatch(worker -> worker.awaited != null) && target.addAll(pooled);
   }
 
@@ -197,7 +217,7 @@ final class WorkerSet {
     }
     if (!worker.pooled || size > profile.maxSize() || (closed && !workWaits)) {
       worker.idleNanos = 0;
-    } else if (!workWaits && Bounds.mayRetire(profile, size)) {
+    } else if ((!workWaits || size > status.limit) && Bounds.mayRetire(profile, size)) {
       worker.idleNanos = Math.max(0, profile.keepAlive().toNanos() - (now - worker.stateSince));
     } else {
       worker.idleNanos = Long.MAX_VALUE;
@@ -231,14 +251,19 @@ final class WorkerSet {
     }
   }
 
+  /** Returns whether a worker is on its way to the queue, and may start a task there. */
+  boolean hasWorkerComing() {
+    return waking > 0 && !isAtLimit();
+  }
+
   /** Returns whether a new task would have to wake a worker. */
   boolean needsWakeUp() {
     return waking == 0 && !idle.isEmpty();
   }
 
-  /** Makes sure that a worker is on its way to the queue, unless all are working. */
+  /** Makes sure that a worker is on its way to the queue, unless no more may work. */
   void wakeOne() {
-    if (needsWakeUp()) {
+    if (needsWakeUp() && !isAtLimit()) {
       wakeLatest();
     }
   }

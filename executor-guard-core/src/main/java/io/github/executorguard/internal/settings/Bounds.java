@@ -38,9 +38,10 @@ public final class Bounds {
 
   /**
    * Returns how many threads start before any task waits. The rest start when the queue is full.
+   * With adaptive growth this is the most that its limit can allow.
    */
   public static int threadsBeforeQueue(PoolProfile profile) {
-    return profile.growth() == Growth.THREADS_FIRST || profile.queueCapacity() == 0
+    return profile.growth() != Growth.QUEUE_FIRST || profile.queueCapacity() == 0
         ? profile.maxSize()
         : coreThreads(profile);
   }
