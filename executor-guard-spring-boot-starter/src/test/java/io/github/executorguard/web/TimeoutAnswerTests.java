@@ -160,6 +160,12 @@ class TimeoutAnswerTests {
       body.transferTo(OutputStream.nullOutputStream());
     }
 
+    @RequestMapping("/upload-later")
+    CompletableFuture<String> uploadLater(InputStream body) throws IOException {
+      upload(body);
+      return CompletableFuture.completedFuture("read");
+    }
+
     @RequestMapping("/download")
     void download(OutputStream out) throws IOException {
       started.complete(Thread.currentThread());
@@ -433,7 +439,7 @@ class TimeoutAnswerTests {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/upload", "/blocking/upload"})
+  @ValueSource(strings = {"/upload", "/blocking/upload", "/upload-later"})
   void aStalledUploadIsAnsweredAndHoldsNoRequestThread(String path) throws Exception {
     try (Socket client =
         server.open("POST " + path + " HTTP/1.1\r\nHost: x\r\nContent-Length: 1000\r\n\r\nabc")) {
@@ -444,14 +450,13 @@ class TimeoutAnswerTests {
     }
   }
 
-  @Test
-  void aStalledUploadThatIsResetEndsItsTask() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"/upload", "/blocking/upload", "/upload-later"})
+  void aStalledUploadOnHttp2IsAnsweredAndThenInterrupted(String path) throws Exception {
     try (Http2Connection connection = new Http2Connection(server)) {
-      connection.begin(1, "alice", "/upload");
+      connection.begin(1, "alice", path);
       timeOutWhenBlocked();
-      // Tomcat fails a request whose read on HTTP/2 was interrupted.
-      assertThat(connection.body(1)).containsPattern("\"status\":50[04]");
-      connection.reset(1);
+      assertThat(connection.body(1)).contains("\"status\":504").endsWith("too long.\"}");
       assertThat(server.pool("timed").awaitIdle(Duration.ofSeconds(10))).isTrue();
     }
   }

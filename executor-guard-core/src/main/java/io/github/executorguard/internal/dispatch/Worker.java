@@ -3,6 +3,7 @@ package io.github.executorguard.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.internal.logging.PoolLog;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +69,12 @@ public final class Worker {
   private volatile boolean parked;
   private volatile boolean interruptRequested;
 
+  @GuardedBy("this")
+  private @Nullable Object interruptDeferredBy;
+
+  @GuardedBy("this")
+  private boolean interruptWithheld;
+
   public Worker(Dispatcher dispatcher, boolean isCaller) {
     this.dispatcher = dispatcher;
     this.isCaller = isCaller;
@@ -89,6 +96,15 @@ public final class Worker {
       }
     }
     return null;
+  }
+
+  /** Returns the worker that may interrupt this thread, if it is one of a pool's own. */
+  public static @Nullable Worker ownerOfThread() {
+    Worker worker = CURRENT.get();
+    while (worker != null && worker.isCaller) {
+      worker = worker.outer;
+    }
+    return worker;
   }
 
   /** Makes this thread the worker. */
@@ -174,12 +190,28 @@ public final class Worker {
 
   synchronized void interruptIfRequested() {
     Thread target = thread;
-    if (interruptRequested && target != null) {
+    interruptWithheld = interruptRequested && interruptDeferredBy != null;
+    if (interruptRequested && !interruptWithheld && target != null) {
       try {
         target.interrupt();
       } catch (Throwable e) {
         // An interrupt closes the channel that the task is using, which may throw.
         PoolLog.error("Interrupting a task threw", e);
+      }
+    }
+  }
+
+  /** Keeps the pool's interrupt from this thread until the same owner allows it. */
+  public synchronized void deferInterrupt(Object owner) {
+    interruptDeferredBy = owner;
+  }
+
+  /** Ends the owner's deferral, and delivers an interrupt that waited. Any thread may call it. */
+  public synchronized void allowInterrupt(Object owner) {
+    if (owner.equals(interruptDeferredBy)) {
+      interruptDeferredBy = null;
+      if (interruptWithheld) {
+        interruptIfRequested();
       }
     }
   }

@@ -66,6 +66,21 @@ final class AccessGate {
     if (sharedId == null || (thread.equals(closer) && !Exchange.isServingAnother(this))) {
       return call.call();
     }
+    // Even a plain read may wait for the body: the first call for a parameter parses the form.
+    TaskRequest reader = access == Access.RESPOND ? null : TaskRequest.current();
+    if (reader == null) {
+      return passShared(access, call);
+    }
+    reader.deferInterrupt();
+    try {
+      return passShared(access, call);
+    } finally {
+      reader.allowInterrupt();
+    }
+  }
+
+  private <T extends @Nullable Object, E extends Throwable> T passShared(
+      Access access, ServletCall<T, E> call) throws E {
     TaskRequest task = access == Access.READ ? null : TaskRequest.current();
     if (task != null) {
       task.awaitCallerIfTimedOut();
@@ -80,7 +95,7 @@ final class AccessGate {
           || (access != Access.READ
               && task == null
               && responder != null
-              && !thread.equals(responder))) {
+              && !Thread.currentThread().equals(responder))) {
         throw new RequestOverException();
       }
       T result = call.call();

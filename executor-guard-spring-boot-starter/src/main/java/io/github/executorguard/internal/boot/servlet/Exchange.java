@@ -232,10 +232,12 @@ public final class Exchange implements AsyncListener {
             && given.getDispatcherType() == DispatcherType.REQUEST
             && (!isHttp1() || "close".equals(serverResponse.getHeader(HttpHeaders.CONNECTION)));
     CompletableFuture<?> drained = closeGate();
+    // The answer goes out before a read that is under way can fail and replace it.
+    boolean sent =
+        !tasks.isEmpty() && (mayStayOpen || (answered && !drained.isDone())) && finish(serverResponse);
+    tasks.forEach(TaskRequest::allowInterrupt);
     CompletableFuture<?> ended =
-        !tasks.isEmpty() && mayStayOpen && finish(serverResponse)
-            ? CompletableFuture.allOf(drained, tasksEnded())
-            : drained;
+        sent && mayStayOpen ? CompletableFuture.allOf(drained, tasksEnded()) : drained;
     if (!given.isAsyncStarted() && (ended.isDone() || !given.isAsyncSupported())) {
       ended.join();
       return false;
@@ -299,7 +301,9 @@ public final class Exchange implements AsyncListener {
   @Override
   public void onComplete(AsyncEvent event) {
     if (!tasks.isEmpty() || anyAbandoned) {
-      closeGate().join(); // a call that waited for the client has failed with the connection
+      CompletableFuture<?> drained = closeGate();
+      tasks.forEach(TaskRequest::allowInterrupt);
+      drained.join(); // a call that waited for the client has failed with the connection
     }
   }
 

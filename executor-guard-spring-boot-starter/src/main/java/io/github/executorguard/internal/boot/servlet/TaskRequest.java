@@ -1,6 +1,7 @@
 package io.github.executorguard.internal.boot.servlet;
 
 import io.github.executorguard.CurrentTask;
+import io.github.executorguard.internal.dispatch.Worker;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -50,6 +51,7 @@ public final class TaskRequest {
   private volatile boolean abandoned;
   private volatile boolean changedResponse;
   private volatile @Nullable CompletableFuture<?> startSignal;
+  private volatile @Nullable Worker worker;
 
   private TaskRequest(
       @Nullable Exchange exchange, @Nullable RequestAttributes callers, boolean callerWaits) {
@@ -129,6 +131,7 @@ public final class TaskRequest {
     }
     TaskRequest outer = current();
     RequestAttributes outerAttributes = RequestContextHolder.getRequestAttributes();
+    worker = Worker.ownerOfThread();
     CURRENT.set(this);
     RequestContextHolder.setRequestAttributes(attributes);
     try {
@@ -218,6 +221,25 @@ public final class TaskRequest {
     } else if (!finished.isDone()
         && CurrentTask.timeLeft().filter(NO_TIME_LEFT::equals).isPresent()) {
       finished.copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
+    }
+  }
+
+  /**
+   * Keeps the pool's interrupt from a task that may be waiting for the request's body. If a read
+   * fails, Tomcat calls {@code sendError(400)} on the task's thread, which would replace the
+   * caller's answer.
+   */
+  void deferInterrupt() {
+    Worker running = worker;
+    if (running != null) {
+      running.deferInterrupt(this);
+    }
+  }
+
+  void allowInterrupt() {
+    Worker running = worker;
+    if (running != null) {
+      running.allowInterrupt(this);
     }
   }
 
