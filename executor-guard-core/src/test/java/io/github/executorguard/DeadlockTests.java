@@ -77,7 +77,8 @@ class DeadlockTests {
 
   @Test
   void aCallbackThatWaitsOnTheOnlyWorkerIsSeen() {
-    GuardedExecutor pool = fixture.pool(sized(1, 1, 5));
+    // Its clock stands still, so the worker is not replaced as stuck before it begins to wait.
+    GuardedExecutor pool = fixture.timed(sized(1, 1, 5));
     CompletableFuture<String> callback =
         fixture
             .fill(pool, 1)

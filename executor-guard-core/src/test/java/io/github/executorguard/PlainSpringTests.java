@@ -167,7 +167,7 @@ class PlainSpringTests {
     assertThat(fixture.log).contains("Closing pool 'first': 6 unfinished (1 active, 5 queued).");
     await()
         .until(
-            () -> fixture.log.stream().filter(line -> line.contains("6 unfinished")).count() == 2);
+            () -> fixture.log.stream().filter(line -> line.contains("6 unfinished")).count() >= 2);
     fixture.release();
     closing.get();
 

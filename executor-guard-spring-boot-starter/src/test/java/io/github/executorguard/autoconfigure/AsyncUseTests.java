@@ -3,6 +3,7 @@ package io.github.executorguard.autoconfigure;
 import static io.github.executorguard.autoconfigure.Contexts.ONE_POOL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolRejectedException;
@@ -36,7 +37,9 @@ class AsyncUseTests {
         .run(
             context -> {
               CompletableFuture<Void> release = new CompletableFuture<>();
-              context.getBean(GuardedExecutor.class).execute(release::join);
+              GuardedExecutor pool = context.getBean(GuardedExecutor.class);
+              pool.execute(release::join);
+              await().forever().until(() -> pool.getActiveCount() == 1);
               Threads bean = context.getBean(Threads.class);
               List<CompletableFuture<String>> calls = List.of(bean.named(), bean.named());
               try {

@@ -6,13 +6,16 @@ import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.executorguard.autoconfigure.Contexts.Threads;
+import io.github.executorguard.internal.lifecycle.Drain;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -67,7 +70,6 @@ class ShutdownTests {
   void fiveQueuedInsertsAreStoredBeforeTheDataSourceCloses() {
     JdbcTemplate outside = new JdbcTemplate(new DriverManagerDataSource(DATABASE, "sa", ""));
     outside.execute("create table usage(id int)");
-    outside.execute("create alias pause for 'java.lang.Thread.sleep(long)'");
     HikariDataSource connections;
     try (ConfigurableApplicationContext context =
         new SpringApplicationBuilder(Inserts.class)
@@ -133,11 +135,18 @@ class ShutdownTests {
     JdbcTemplateAutoConfiguration.class
   })
   static class Inserts {
+    private final Thread closing = Thread.currentThread();
     @Autowired JdbcTemplate jdbc;
+
+    /** Whether the thread that closes the context is waiting for the pools. */
+    private boolean isAwaited() {
+      return Stream.of(closing.getStackTrace())
+          .anyMatch(frame -> frame.getClassName().equals(Drain.class.getName()));
+    }
 
     @Async("usageExecutor")
     void store(int id) {
-      jdbc.execute("call pause(100)");
+      await().forever().pollDelay(Duration.ZERO).until(this::isAwaited);
       jdbc.update("insert into usage values (?)", id);
     }
   }

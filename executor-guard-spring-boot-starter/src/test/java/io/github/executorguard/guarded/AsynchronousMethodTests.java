@@ -12,11 +12,13 @@ import io.github.executorguard.Outcome;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolRejectedException;
 import io.github.executorguard.PoolTimeoutException;
+import io.micrometer.core.instrument.MockClock;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -66,8 +68,18 @@ class AsynchronousMethodTests {
     MONO
   }
 
+  private static final Duration TIMEOUT = Duration.ofMillis(50);
+
+  private final AtomicLong nanos = new AtomicLong();
   private final GuardedExecutor pool =
-      new GuardedExecutor(PoolProfile.builder("one").coreSize(1).queueCapacity(0).build());
+      new GuardedExecutor(
+          PoolProfile.builder("one").coreSize(1).queueCapacity(0).build(),
+          new MockClock() {
+            @Override
+            public long monotonicTime() {
+              return nanos.get();
+            }
+          });
   private final AnnotationConfigApplicationContext context =
       new AnnotationConfigApplicationContext();
   private final CompletableFuture<String> work = new CompletableFuture<>();
@@ -94,8 +106,13 @@ class AsynchronousMethodTests {
 
   private CompletableFuture<String> start(Style style) {
     CompletableFuture<String> result = call(style, () -> work);
-    await().until(() -> work.getNumberOfDependents() > 0);
+    await().forever().until(() -> work.getNumberOfDependents() > 0);
     return result;
+  }
+
+  private void assertTimesOut(CompletableFuture<String> result) {
+    nanos.addAndGet(TIMEOUT.toNanos());
+    assertThatThrownBy(result::get).hasCauseInstanceOf(PoolTimeoutException.class);
   }
 
   @ParameterizedTest
@@ -126,9 +143,9 @@ class AsynchronousMethodTests {
   @ParameterizedTest
   @EnumSource
   void aTimeoutCancelsTheWork(Style style) {
-    pool.reconfigure(settings -> settings.timeout(Duration.ofMillis(500)));
-    assertThatThrownBy(call(style, () -> work)::get).hasCauseInstanceOf(PoolTimeoutException.class);
-    await().until(work::isCancelled);
+    pool.reconfigure(settings -> settings.timeout(TIMEOUT));
+    assertTimesOut(start(style));
+    await().forever().until(work::isCancelled);
     assertThat(pool.awaitIdle(Duration.ofSeconds(30))).isTrue();
   }
 
@@ -136,7 +153,7 @@ class AsynchronousMethodTests {
   @EnumSource
   void cancellingTheResultCancelsTheWork(Style style) {
     start(style).cancel(true);
-    await().until(work::isCancelled);
+    await().forever().until(work::isCancelled);
     assertThat(pool.snapshot().count(Outcome.CANCELLED)).isOne();
   }
 
@@ -186,27 +203,29 @@ class AsynchronousMethodTests {
   @ParameterizedTest
   @EnumSource
   void aMethodThatSwallowsItsInterruptStillHasItsWorkCancelled(Style style) {
-    pool.reconfigure(settings -> settings.timeout(Duration.ofMillis(500)));
+    pool.reconfigure(settings -> settings.timeout(TIMEOUT));
+    CompletableFuture<Void> started = new CompletableFuture<>();
     CompletableFuture<String> result =
         call(
             style,
             () -> {
+              started.complete(null);
               while (!Thread.interrupted()) {
                 LockSupport.park();
               }
               return work;
             });
-    assertThatThrownBy(result::get).hasCauseInstanceOf(PoolTimeoutException.class);
-    await().until(work::isCancelled);
+    started.join();
+    assertTimesOut(result);
+    await().forever().until(work::isCancelled);
     assertThat(pool.awaitIdle(Duration.ofSeconds(30))).isTrue();
   }
 
   @ParameterizedTest
   @EnumSource
   void withoutInterruptsWorkThatTimedOutKeepsItsPlace(Style style) {
-    pool.reconfigure(
-        settings -> settings.timeout(Duration.ofMillis(500)).interruptOnTimeout(false));
-    assertThatThrownBy(start(style)::get).hasCauseInstanceOf(PoolTimeoutException.class);
+    pool.reconfigure(settings -> settings.timeout(TIMEOUT).interruptOnTimeout(false));
+    assertTimesOut(start(style));
     assertThat(pool.awaitIdle(Duration.ofMillis(100))).isFalse();
     assertThat(work).isNotDone();
   }

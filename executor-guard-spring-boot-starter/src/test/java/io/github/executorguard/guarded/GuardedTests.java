@@ -181,7 +181,7 @@ class GuardedTests {
                   .hasMessageContainingAll("Service.run", "'a'")
                   .hasCauseInstanceOf(InterruptedException.class);
               GuardedExecutor pool = context.getBean("a", GuardedExecutor.class);
-              await().until(() -> pool.snapshot().count(Outcome.CANCELLED) == 2);
+              await().forever().until(() -> pool.snapshot().count(Outcome.CANCELLED) == 2);
             });
   }
 

@@ -1,5 +1,6 @@
 package io.github.executorguard.web;
 
+import static io.github.executorguard.web.Server.awaitFreeRequestThreads;
 import static io.github.executorguard.web.Server.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -25,12 +26,10 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
@@ -298,7 +297,7 @@ class AbandonedRequestTests {
 
   @BeforeEach
   void reset() {
-    assertThat(server.pool("timed").awaitIdle(Duration.ofSeconds(10))).isTrue();
+    assertThat(server.pool("timed").awaitIdle(Server.PATIENCE)).isTrue();
     aliceHasStarted = new CompletableFuture<>();
     destroyed.clear();
     bobHasArrived = new CompletableFuture<>();
@@ -338,19 +337,19 @@ class AbandonedRequestTests {
       bobsBody = resetAliceThenServeBob(path, end);
     } else {
       var answer = post(client, "alice", path);
-      aliceHasStarted.get(10, TimeUnit.SECONDS);
+      aliceHasStarted.get();
       server.context().getBean(Server.Time.class).runOut();
-      HttpResponse<String> alices = answer.get(10, TimeUnit.SECONDS);
+      HttpResponse<String> alices = answer.get();
       assertThat(alices.statusCode()).isEqualTo(end == Ending.UNHANDLED ? 500 : 504);
       assertThat(alices.body()).startsWith("{").endsWith("}");
       assertThat(alices.headers().firstValue("X-Alice")).isEmpty();
       awaitFreeRequestThreads();
-      HttpResponse<String> bobs = post(client, "bob", "/bob").get(10, TimeUnit.SECONDS);
+      HttpResponse<String> bobs = post(client, "bob", "/bob").get();
       assertThat(bobs.statusCode()).isEqualTo(200);
       assertThat(bobs.headers().firstValue("X-Alice")).isEmpty();
       bobsBody = bobs.body();
     }
-    aliceHasFinished.get(10, TimeUnit.SECONDS);
+    aliceHasFinished.get();
 
     assertThat(bobsBody).isEqualTo("bob bob 3");
     // Bob's bean is destroyed after his response is sent, and must not spill into the next test.
@@ -364,7 +363,7 @@ class AbandonedRequestTests {
     long abandoned = server.pool("timed").snapshot().count(Outcome.ABANDONED);
     try (Http2Connection connection = new Http2Connection(server)) {
       connection.post(1, "alice", path + "?q=alice");
-      aliceHasStarted.get(10, TimeUnit.SECONDS);
+      aliceHasStarted.get();
       if (end == Ending.RESET_BEFORE_TIMEOUT) {
         connection.reset(1);
       }
@@ -378,9 +377,5 @@ class AbandonedRequestTests {
       connection.post(3, "bob", "/bob?q=bob");
       return connection.body(3);
     }
-  }
-
-  private static void awaitFreeRequestThreads() {
-    soon().untilAsserted(() -> assertThat(Server.requestThreadsInLibrary()).isEmpty());
   }
 }

@@ -2,7 +2,6 @@ package io.github.executorguard.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.Guarded;
 import io.micrometer.tracing.Span;
@@ -102,6 +101,17 @@ class RequestContextTests {
     }
   }
 
+  /**
+   * Writes once the filters have returned. Spring Security adds its headers then, or at the first
+   * write, and is not safe if both happen at once.
+   */
+  private static StreamingResponseBody streamOf(Supplier<String> text) {
+    return out -> {
+      Server.awaitFreeRequestThreads();
+      out.write(text.get().getBytes(UTF_8));
+    };
+  }
+
   /** Its interface would give it a JDK proxy, in which Spring MVC finds no handlers. */
   @Guarded("plain")
   @RestController
@@ -156,7 +166,7 @@ class RequestContextTests {
 
     @RequestMapping("/stream")
     StreamingResponseBody stream(HttpServletRequest request) {
-      return out -> out.write(request.getHeader("X-Owner").getBytes(UTF_8));
+      return streamOf(() -> request.getHeader("X-Owner"));
     }
 
     @RequestMapping("/forward")
@@ -180,7 +190,7 @@ class RequestContextTests {
     ResponseEntity<StreamingResponseBody> streamThread() {
       return ResponseEntity.accepted()
           .header("X-Kept", "yes")
-          .body(out -> out.write(Thread.currentThread().getName().getBytes(UTF_8)));
+          .body(streamOf(() -> Thread.currentThread().getName()));
     }
 
     @RequestMapping("/start-async")
@@ -337,7 +347,8 @@ class RequestContextTests {
         server
             .http1()
             .sendAsync(server.request("alice", "/events").build(), BodyHandlers.ofLines());
-    await().until(() -> emitter != null);
+    Server.soon().until(() -> emitter != null);
+    Server.awaitFreeRequestThreads();
     emitter.send("one");
     Iterator<String> lines = answer.get().body().filter(line -> !line.isEmpty()).iterator();
     assertThat(lines.next()).matches("data: ?one");

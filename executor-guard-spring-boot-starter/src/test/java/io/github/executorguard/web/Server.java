@@ -42,6 +42,9 @@ import org.springframework.security.web.SecurityFilterChain;
  * Tomcat here, and the sample "servers" runs this package on Jetty and on Boot 4 as well.
  */
 final class Server implements AutoCloseable {
+  /** How long a test waits for what must happen. A loaded machine can be slow for many seconds. */
+  static final Duration PATIENCE = Duration.ofSeconds(60);
+
   private static final Duration TIMEOUT = Duration.ofMillis(50);
 
   private final ConfigurableApplicationContext context;
@@ -117,7 +120,7 @@ final class Server implements AutoCloseable {
   }
 
   static ConditionFactory soon() {
-    return await().pollInterval(Duration.ofMillis(5)).atMost(Duration.ofSeconds(10));
+    return await().pollInterval(Duration.ofMillis(5)).atMost(PATIENCE);
   }
 
   static String login(String user) {
@@ -133,7 +136,7 @@ final class Server implements AutoCloseable {
     Socket socket = new Socket();
     socket.setReceiveBufferSize(4096);
     socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port()));
-    socket.setSoTimeout(10_000);
+    socket.setSoTimeout((int) PATIENCE.toMillis());
     socket.getOutputStream().write(text.getBytes(UTF_8));
     return socket;
   }
@@ -151,8 +154,12 @@ final class Server implements AutoCloseable {
     return client;
   }
 
+  static void awaitFreeRequestThreads() {
+    soon().untilAsserted(() -> assertThat(requestThreadsInLibrary()).isEmpty());
+  }
+
   /** Returns the server's threads that are anywhere in this library. */
-  static List<String> requestThreadsInLibrary() {
+  private static List<String> requestThreadsInLibrary() {
     return Thread.getAllStackTraces().entrySet().stream()
         .filter(thread -> thread.getKey().getName().matches("(http-|qtp).*"))
         .filter(

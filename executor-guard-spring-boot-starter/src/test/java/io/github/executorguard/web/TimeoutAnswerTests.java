@@ -1,5 +1,6 @@
 package io.github.executorguard.web;
 
+import static io.github.executorguard.web.Server.awaitFreeRequestThreads;
 import static io.github.executorguard.web.Server.soon;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +19,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
@@ -25,8 +28,10 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -318,17 +323,12 @@ class TimeoutAnswerTests {
   @AfterEach
   void endTheTask() {
     release.complete(null);
-    assertThat(server.pool("timed").awaitIdle(Duration.ofSeconds(30))).isTrue();
+    assertThat(server.pool("timed").awaitIdle(Server.PATIENCE)).isTrue();
     awaitFreeRequestThreads();
   }
 
-  private static void awaitFreeRequestThreads() {
-    soon().untilAsserted(() -> assertThat(Server.requestThreadsInLibrary()).isEmpty());
-  }
-
   private static HttpResponse<String> get(String path, boolean obeys) throws Exception {
-    return server.send(
-        server.request("alice", path + "?obeys=" + obeys).timeout(Duration.ofSeconds(20)));
+    return server.send(server.request("alice", path + "?obeys=" + obeys).timeout(Server.PATIENCE));
   }
 
   @ParameterizedTest
@@ -425,14 +425,22 @@ class TimeoutAnswerTests {
             .header("Accept-Language", "de"));
     awaitFreeRequestThreads();
     release.complete(null);
-    assertThat(copied.get(10, TimeUnit.SECONDS))
+    assertThat(copied.get())
         .containsExactly(7, -1, 1000L, -1L, List.of(Locale.GERMAN), DispatcherType.REQUEST);
+  }
+
+  private static boolean isWaitingInStream(Thread worker) {
+    ThreadInfo now =
+        ManagementFactory.getThreadMXBean().getThreadInfo(worker.getId(), Integer.MAX_VALUE);
+    return Set.of(Thread.State.WAITING, Thread.State.TIMED_WAITING).contains(now.getThreadState())
+        && Stream.of(now.getStackTrace())
+            .anyMatch(frame -> frame.getClassName().contains("GatedStreams"));
   }
 
   /** Waits until the task is blocked on its client, and then until it has timed out. */
   private static void timeOutWhenBlocked() throws Exception {
     Thread worker = started.get();
-    soon().during(Duration.ofMillis(100)).until(() -> worker.getState() != Thread.State.RUNNABLE);
+    soon().until(() -> isWaitingInStream(worker));
     long before = server.pool("timed").snapshot().count(Outcome.ABANDONED);
     server.context().getBean(Server.Time.class).runOut();
     soon().until(() -> server.pool("timed").snapshot().count(Outcome.ABANDONED) > before);
@@ -457,7 +465,8 @@ class TimeoutAnswerTests {
       connection.begin(1, "alice", path);
       timeOutWhenBlocked();
       assertThat(connection.body(1)).contains("\"status\":504").endsWith("too long.\"}");
-      assertThat(server.pool("timed").awaitIdle(Duration.ofSeconds(10))).isTrue();
+      // Sooner than Tomcat's own limit for a read, which is 20 s.
+      assertThat(server.pool("timed").awaitIdle(Duration.ofSeconds(15))).isTrue();
     }
   }
 

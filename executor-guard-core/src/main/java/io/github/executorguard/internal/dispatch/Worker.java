@@ -2,8 +2,8 @@ package io.github.executorguard.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.executorguard.internal.logging.PoolLog;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.executorguard.internal.logging.PoolLog;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 

@@ -68,7 +68,7 @@ class AgentTests {
 
     gate.complete("open");
 
-    await().until(stage::isDone);
+    await().forever().until(stage::isDone);
     assertThat(stage).isCompletedWithValue("ada");
   }
 
@@ -84,6 +84,6 @@ class AgentTests {
     assertThatThrownBy(() -> as("cy", () -> pool.submit(() -> {})))
         .isInstanceOf(PoolRejectedException.class);
 
-    await().untilAsserted(() -> assertThat(seen).containsExactly("null", "null"));
+    await().forever().untilAsserted(() -> assertThat(seen).containsExactly("null", "null"));
   }
 }

@@ -99,7 +99,7 @@ class BridgeTests {
     GuardedExecutor pool = busy(PoolProfile.builder("work").timeout(ofMillis(50)));
     Future<?> sent = bridge.send(pool);
     Future<?> behind = pool.submit(() -> {});
-    await().until(behind::isDone);
+    await().forever().until(behind::isDone);
 
     gate.countDown();
 

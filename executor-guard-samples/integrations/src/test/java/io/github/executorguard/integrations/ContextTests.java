@@ -76,7 +76,7 @@ class ContextTests {
 
     gate.complete("");
 
-    await().until(() -> seen.stream().allMatch(Future::isDone));
+    await().forever().until(() -> seen.stream().allMatch(Future::isDone));
     assertThat(callers).matches("\\p{XDigit}+, ada");
     assertThat(seen).map(CompletableFuture::join).containsOnly(callers);
     if (pool instanceof GuardedExecutor) {

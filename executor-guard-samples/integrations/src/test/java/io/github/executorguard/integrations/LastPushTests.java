@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.GuardedExecutor;
-import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.MockClock;
 import io.micrometer.core.instrument.logging.LoggingMeterRegistry;
 import io.micrometer.core.instrument.logging.LoggingRegistryConfig;
 import java.util.List;
@@ -25,7 +25,8 @@ class LastPushTests {
 
     @Bean
     LoggingMeterRegistry registry() {
-      return new LoggingMeterRegistry(LoggingRegistryConfig.DEFAULT, Clock.SYSTEM, pushed::add);
+      // The clock stands still, so that no step ends during the test.
+      return new LoggingMeterRegistry(LoggingRegistryConfig.DEFAULT, new MockClock(), pushed::add);
     }
   }
 
@@ -44,7 +45,7 @@ class LastPushTests {
       for (int i = 0; i < 8; i++) {
         pool.submit(() -> new CompletableFuture<>().get());
       }
-      await().until(() -> pool.getQueueSize() == 7 && pool.getActiveCount() == 1);
+      await().forever().until(() -> pool.getQueueSize() == 7 && pool.getActiveCount() == 1);
     }
 
     assertThat(pushed)

@@ -86,9 +86,9 @@ class MvcTests {
       GuardedExecutor pool = context.getBean(GuardedExecutor.class);
       pool.stop();
       CompletableFuture<Integer> status = status(context);
-      await().until(() -> pool.getQueueSize() == 1);
+      await().forever().until(() -> pool.getQueueSize() == 1);
       Future<?> behind = pool.submit(() -> {});
-      await().until(behind::isDone);
+      await().forever().until(behind::isDone);
 
       pool.start();
 

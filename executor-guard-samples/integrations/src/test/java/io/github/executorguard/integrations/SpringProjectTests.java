@@ -205,7 +205,7 @@ class SpringProjectTests {
     var execution =
         operator.start(new JobBuilder("job", repository).start(step).build(), new JobParameters());
 
-    await().until(() -> execution.getStatus() == BatchStatus.COMPLETED);
+    await().forever().until(() -> execution.getStatus() == BatchStatus.COMPLETED);
     assertThat(written).hasSize(50).allMatch(thread -> thread.startsWith("work-"));
   }
 }

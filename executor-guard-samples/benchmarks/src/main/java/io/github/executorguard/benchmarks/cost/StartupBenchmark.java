@@ -27,7 +27,9 @@ public class StartupBenchmark {
   private Class<?>[] beanTypes;
   private ConfigurableApplicationContext context;
 
-  /** Each bean has a class of its own, since Spring and the starter remember what they have read. */
+  /**
+   * Each bean has a class of its own, since Spring and the starter remember what they have read.
+   */
   @Setup
   public void defineBeanTypes() throws IOException, IllegalAccessException {
     byte[] template =

@@ -53,7 +53,9 @@ class PageTests {
     }
 
     browser.press("#batching", SPACE);
-    await().until(() -> sample.http.get("/controls").get("batching").asBoolean());
+    await()
+        .atMost(Sample.PATIENCE)
+        .until(() -> sample.http.get("/controls").get("batching").asBoolean());
     browser.press("#burst", ENTER);
     browser.awaitText("#burst-result", "Sent 800 chats: none dropped");
     browser.awaitText("#state", "Healthy");
@@ -90,7 +92,9 @@ class PageTests {
     assertThat(sample.pool.getCorePoolSize()).isEqualTo(2);
 
     sample.pool.reconfigure(settings -> settings.maxSize(5));
-    await().until(() -> "5".equals(browser.find("[name=maxSize]").getDomProperty("value")));
+    await()
+        .atMost(Sample.PATIENCE)
+        .until(() -> "5".equals(browser.find("[name=maxSize]").getDomProperty("value")));
     browser.press("#burst", ENTER);
     browser.awaitText("#burst-result", "^Sent");
     await()

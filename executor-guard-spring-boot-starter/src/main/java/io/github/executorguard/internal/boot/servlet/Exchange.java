@@ -234,7 +234,9 @@ public final class Exchange implements AsyncListener {
     CompletableFuture<?> drained = closeGate();
     // The answer goes out before a read that is under way can fail and replace it.
     boolean sent =
-        !tasks.isEmpty() && (mayStayOpen || (answered && !drained.isDone())) && finish(serverResponse);
+        !tasks.isEmpty()
+            && (mayStayOpen || (answered && !drained.isDone()))
+            && finish(serverResponse);
     tasks.forEach(TaskRequest::allowInterrupt);
     CompletableFuture<?> ended =
         sent && mayStayOpen ? CompletableFuture.allOf(drained, tasksEnded()) : drained;
