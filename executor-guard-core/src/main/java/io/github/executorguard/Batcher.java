@@ -15,7 +15,8 @@ import java.util.function.Consumer;
  *
  * <p>Each item is one task to the pool's queue, rejection policy, timeout and counts. The items of
  * a batch share one outcome and the deadline of the oldest. A batch belongs to no one caller, so it
- * gets neither a caller's context nor the pool's task decorator.
+ * gets neither a caller's context nor the pool's task decorator. Its key is the name of the
+ * handler's class, so an ordered pool runs a batcher's batches one at a time.
  *
  * @param <T> the type of the items
  * @see GuardedExecutor#batching

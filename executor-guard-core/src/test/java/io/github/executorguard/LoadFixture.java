@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -28,6 +29,7 @@ final class LoadFixture implements AutoCloseable {
   private final Queue<Running> running = new ConcurrentLinkedQueue<>();
   private volatile LongSupplier latencyMillis = () -> 100;
   private volatile boolean failing;
+  private Supplier<String> keys;
 
   LoadFixture(int core, int max, int queue) {
     this(core, max, queue, settings -> settings);
@@ -63,6 +65,10 @@ final class LoadFixture implements AutoCloseable {
     latencyMillis = millis;
   }
 
+  void keys(Supplier<String> keys) {
+    this.keys = keys;
+  }
+
   void failing(boolean failing) {
     this.failing = failing;
   }
@@ -80,7 +86,11 @@ final class LoadFixture implements AutoCloseable {
 
   void burst(int tasks) {
     for (int i = 0; i < tasks; i++) {
-      pool.submitCompletable("task", this::work);
+      if (keys == null) {
+        pool.submitCompletable("task", this::work);
+      } else {
+        pool.forKey(keys.get()).submit(this::work);
+      }
       settle();
     }
   }

@@ -7,6 +7,7 @@ import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.operations.ActuatorApplication.Answer;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -26,6 +27,8 @@ class EndpointTests {
             "management.endpoint.executorguard.access=unrestricted",
             "spring.jackson.property-naming-strategy=SNAKE_CASE",
             pool("core-size=2"),
+            "executor-guard.pools.shared.core-size=1",
+            "executor-guard.pools.shared.fair=true",
             "executor-guard.pools.tiny.core-size=1",
             "executor-guard.pools.tiny.queue-capacity=1",
             "executor-guard.pools.tiny.rejection=drop",
@@ -99,6 +102,29 @@ class EndpointTests {
   }
 
   @Test
+  void showsTheBusiestKeysAsText() throws Exception {
+    String key = "<b>\"a\"\n";
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    for (String whose : new String[] {"quiet", key, key}) {
+      app.pool("shared").forKey(whose).submit(gate::join);
+    }
+    Answer answer = app.get("executorguard/shared");
+    gate.complete(null);
+    assertThat(answer.at("/keys/0/key")).isEqualTo(key);
+    assertThat(answer.at("/keys/1/key")).isEqualTo("quiet");
+  }
+
+  @Test
+  void changesOneKeysWeightAndTheThreadsOfAll() throws Exception {
+    app.post("executorguard/shared", "{'key':'Acme.EU','weight':2.5,'maxThreadsPerKey':1}");
+    app.post("executorguard/shared", "{'key':'b','weight':3}");
+    assertThat(app.pool("shared").profile().maxThreadsPerKey()).isOne();
+    app.post("executorguard/shared", "{'key':'b','weight':'none','maxThreadsPerKey':'none'}");
+    assertThat(app.pool("shared").profile().weights()).isEqualTo(Map.of("Acme.EU", 2.5));
+    assertThat(app.pool("shared").profile().maxThreadsPerKey()).isNull();
+  }
+
+  @Test
   void findingsFollowTheSettingsInForce() throws Exception {
     assertThat(app.post("executorguard/usage", "{'timeout':'1m'}").at("/findings/0/id"))
         .isEqualTo("shutdown-too-short");
@@ -124,6 +150,10 @@ class EndpointTests {
         "{'queueCapacity':-1}            | queue-capacity '-1' is negative",
         "{'coreSize':3,'max-size':9}     | Unknown field 'max-size'",
         "{'pool':'tiny','coreSize':1}    | Unknown field 'pool'",
+        "{'fair':true}                   | Unknown field 'fair'",
+        "{'key':'a','weight':2}          | needs a fair pool",
+        "{'key':'a','weight':'2d'}       | weight '2d' is not a number",
+        "{'coreSize':3,'weight':2}       | Give key and weight together",
         "{}                              | Nothing to change",
         "\"\"                            | Nothing to change"
       })

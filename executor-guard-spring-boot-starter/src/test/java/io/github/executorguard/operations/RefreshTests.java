@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,6 +35,7 @@ class RefreshTests {
           pool("core-size=2"),
           pool("max-size=5"),
           pool("timeout=20s"),
+          pool("fair=true"),
           "executor-guard.pools.worker.core-size=1");
 
   @TempDir Path directory;
@@ -123,6 +125,26 @@ class RefreshTests {
             "pool 'usage' rejection abort -> drop",
             "adding pool 'added'",
             "executor-guard.shutdown");
+  }
+
+  @Test
+  void changesEachWeightOnItsOwn() throws IOException {
+    executor("usage").reconfigure(settings -> settings.weight("live", 9.0));
+    refresh(pool("weights.Acme=2"), pool("weights.b=3"), pool("max-threads-per-key=1"));
+    refresh(pool("weights.Acme=4"), pool("max-threads-per-key=2"));
+    assertThat(executor("usage").profile().weights()).isEqualTo(Map.of("live", 9.0, "Acme", 4.0));
+    assertThat(executor("usage").profile().maxThreadsPerKey()).isEqualTo(2);
+  }
+
+  @Test
+  void fairAndItsWeightsWaitForARestart(CapturedOutput output) throws IOException {
+    String worker = "executor-guard.pools.worker.";
+    refresh(
+        worker + "fair=true", worker + "weights.a=2", worker + "max-size=3", pool("ordered=true"));
+    assertThat(sizes("worker")).isEqualTo("1/3/100");
+    assertThat(executor("worker").profile().weights()).isEmpty();
+    assertThat(output)
+        .contains("need a restart", "'worker' fair false -> true", "'usage' ordered false -> true");
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.github.executorguard.Guarded;
 import io.github.executorguard.Outcome;
 import io.github.executorguard.PoolRejectedException;
 import io.github.executorguard.Reason;
+import io.github.executorguard.TaskKey;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
@@ -112,6 +114,11 @@ class HttpErrorTests {
       waiting.acquireUninterruptibly();
     }
 
+    @Guarded("shared")
+    @TaskKey("#tenant")
+    @RequestMapping("/tenant")
+    void tenant(@RequestParam String tenant) {}
+
     @RequestMapping("/other")
     void other() {
       throw new IllegalArgumentException();
@@ -140,11 +147,17 @@ class HttpErrorTests {
       all.add("executor-guard.pools." + pool + ".queue-capacity=0");
     }
     all.add("executor-guard.pools.dropping.rejection=drop");
+    for (String setting :
+        List.of("core-size=2", "queue-capacity=2", "fair=true", "max-threads-per-key=1")) {
+      all.add("executor-guard.pools.shared." + setting);
+    }
     all.add("executor-guard.pools.roomy.core-size=10");
     all.add("executor-guard.shutdown.timeout=1ms");
     Server started = new Server(application, all.toArray(String[]::new));
     started.pool("full").submit(end::join);
     started.pool("dropping").submit(end::join);
+    started.pool("shared").forKey("noisy").submit(end::join);
+    started.pool("shared").forKey("noisy").submit(end::join);
     return started;
   }
 
@@ -164,6 +177,7 @@ class HttpErrorTests {
   @CsvSource({
     "/guarded, */*",
     "/guarded, text/html",
+    "/tenant?tenant=noisy, */*",
     "/guarded-future, */*",
     "/guarded-mono, */*",
     "/refused/returned, */*",
@@ -233,6 +247,14 @@ class HttpErrorTests {
     }
   }
 
+  @Test
+  void aKeyOverItsShareDoesNotCloseThePoolToOthers() throws Exception {
+    assertThat(server.get("/tenant?tenant=noisy").statusCode()).isEqualTo(503);
+    assertThat(server.get("/tenant?tenant=quiet").statusCode()).isEqualTo(200);
+    assertThat(server.pool("shared").snapshot().count(Outcome.REJECTED, Reason.KEY_LIMIT))
+        .isPositive();
+  }
+
   static class SoldOut extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
@@ -281,7 +303,8 @@ class HttpErrorTests {
 
       Translator translator = custom.context().getBean(Translator.class);
       translator.next = new SoldOut();
-      for (String path : List.of("/guarded", "/dropped/get", "/dropped/chained")) {
+      for (String path :
+          List.of("/guarded", "/tenant?tenant=noisy", "/dropped/get", "/dropped/chained")) {
         assertThat(custom.get(path).body()).isEqualTo("sold out");
       }
       translator.next = new Conflict();

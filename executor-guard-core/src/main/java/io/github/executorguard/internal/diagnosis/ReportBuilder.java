@@ -36,6 +36,7 @@ public final class ReportBuilder {
       List<PoolReport.KeyUsage> keys) {
     IntervalStats minute = new IntervalStats(lastMinute);
     Diagnosis diagnosis = new Diagnoser(profile, snapshot, paused, minute, usual).diagnose();
+    KeyDiagnosis byKey = new KeyDiagnosis(profile, snapshot, paused, minute, keys);
     Map<String, Long> counts = new LinkedHashMap<>();
     counts.put("submitted", snapshot.submitted());
     counts.put("saturated", snapshot.saturated());
@@ -50,33 +51,16 @@ public final class ReportBuilder {
       }
     }
     return new PoolReport(
-        withCause(diagnosis, keys, snapshot),
-        new Recommender(profile, minute, usual).recommend(diagnosis.state()),
+        byKey.withCause(diagnosis),
+        byKey.correct(
+            new Recommender(profile, minute, usual).recommend(diagnosis.state()),
+            diagnosis.state()),
         Collections.unmodifiableMap(counts),
         Collections.unmodifiableMap(losses),
         activity(minute.last(Diagnoser.RECENT_SECONDS)),
         activity(minute),
         methods(usageByName),
         keys);
-  }
-
-  /** Names the key that has most of the unfinished tasks of a pool that is in trouble. */
-  private static Diagnosis withCause(
-      Diagnosis diagnosis, List<PoolReport.KeyUsage> keys, PoolSnapshot pool) {
-    if (keys.isEmpty() || diagnosis.state() == Diagnosis.State.HEALTHY) {
-      return diagnosis;
-    }
-    PoolReport.KeyUsage first = keys.get(0);
-    return 2L * (first.running() + first.queued()) <= (long) pool.active() + pool.queued()
-        ? diagnosis
-        : new Diagnosis(
-            diagnosis.state(),
-            "%s One key has most of the work: '%s', with %s running and %s queued."
-                .formatted(
-                    diagnosis.summary(),
-                    Text.oneLine(first.key()),
-                    first.running(),
-                    first.queued()));
   }
 
   private static Activity activity(IntervalStats interval) {

@@ -1,95 +1,169 @@
 package io.github.executorguard.internal.keys;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.executorguard.TaskKey;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.expression.Expression;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.Assign;
 import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
+import org.springframework.expression.spel.ast.Elvis;
+import org.springframework.expression.spel.ast.MethodReference;
+import org.springframework.expression.spel.ast.Operator;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.Ternary;
 import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * Finds the mistakes in a {@link TaskKey} that show without a call. SpEL reads an unknown variable
- * as null, so a misspelt one would silently give all tasks the same key.
+ * Parses a {@link TaskKey} and finds the mistakes that show without a call. SpEL reads an unknown
+ * variable as null, so a misspelt one would silently give all tasks the same key.
+ *
+ * <p>It follows the declared types through the expression. {@code Object} stands for an unknown
+ * one.
  */
 public final class KeyExpressionCheck {
-  private final Map<String, Class<?>> variables = new LinkedHashMap<>();
-  private final BeanFactory beans;
-
-  private KeyExpressionCheck(Method method, BeanFactory beans) {
-    this.beans = beans;
-    String[] names = KeyExpressions.PARAMETER_NAMES.getParameterNames(method);
-    Class<?>[] types = method.getParameterTypes();
-    for (int i = 0; i < types.length; i++) {
-      if (names != null) {
-        variables.put("#" + names[i], types[i]);
-      }
-      variables.put("#p" + i, types[i]);
-      variables.put("#a" + i, types[i]);
-    }
-    variables.put("#root", KeyExpressions.Call.class);
-    variables.put("#this", Object.class);
-  }
+  private final KeyedMethod keyed;
+  private final @Nullable BeanFactory beans;
+  private final Map<String, Class<?>> variables = new HashMap<>();
+  private final List<String> warnings = new ArrayList<>();
+  private final SpelExpression expression;
 
   /**
-   * Returns what is wrong with the expression on this method, as a phrase such as "does not parse".
+   * Checks the method's expression.
+   *
+   * @throws InvalidKeyExpressionException if it has a mistake
    */
-  public static Optional<String> problemOf(TaskKey annotation, Method method, BeanFactory beans) {
+  public KeyExpressionCheck(KeyedMethod keyed, @Nullable BeanFactory beans) {
+    this.keyed = keyed;
+    this.beans = beans;
+    Class<?>[] types = keyed.method().getParameterTypes();
+    keyed.variables().forEach((name, position) -> variables.put("#" + name, types[position]));
+    variables.put("#root", KeyExpressions.Call.class);
+    variables.put("#this", Object.class);
     try {
-      return new KeyExpressionCheck(method, beans)
-          .problemIn(KeyExpressions.parse(annotation).getAST(), true);
-    } catch (ParseException | IllegalArgumentException malformed) {
-      return Optional.of("does not parse: " + malformed.getMessage());
+      expression = new SpelExpressionParser().parseRaw(keyed.expression());
+    } catch (ParseException | IllegalArgumentException | IllegalStateException malformed) {
+      throw invalid(
+          "does not parse: " + malformed.getMessage(),
+          "Write SpEL such as #event.tenant, with no #{ } or ${ } around it");
+    }
+    typeOf(expression.getAST(), KeyExpressions.Call.class);
+  }
+
+  Expression expression() {
+    return expression;
+  }
+
+  /** Returns a sentence for each member that only a subclass of the declared class could have. */
+  public List<String> warnings() {
+    return warnings;
+  }
+
+  /** Checks a node that is evaluated on an object of the owner's type, and returns its own type. */
+  @CanIgnoreReturnValue
+  private Class<?> typeOf(SpelNode node, Class<?> owner) {
+    if (node instanceof VariableReference) {
+      return variableType(node.toStringAST());
+    } else if (node instanceof PropertyOrFieldReference property) {
+      return memberType(owner, property.getName());
+    } else if (node instanceof MethodReference call) {
+      memberType(owner, call.getName());
+    } else if (node instanceof BeanReference bean
+        && (beans == null || !beans.containsBean(bean.getName()))) {
+      throw invalid("uses @%s, which is not a bean".formatted(bean.getName()), "Correct the name");
+    } else if (node instanceof Assign) {
+      variables.put(node.getChild(0).toStringAST(), Object.class);
+    }
+    // Each step of a chain is evaluated on the one before, and an operand on the operator's owner.
+    boolean chain = node instanceof CompoundExpression;
+    Class<?> type =
+        chain || node instanceof Operator || node instanceof Ternary || node instanceof Elvis
+            ? owner
+            : Object.class;
+    for (int i = 0; i < node.getChildCount(); i++) {
+      Class<?> child = typeOf(node.getChild(i), type);
+      type = chain ? child : type;
+    }
+    return chain ? type : Object.class;
+  }
+
+  private Class<?> variableType(String name) {
+    Class<?> type = variables.get(name);
+    if (type != null) {
+      return type;
+    }
+    Method method = keyed.method();
+    String fix =
+        method.getParameterCount() > 0 && !method.getParameters()[0].isNamePresent()
+            ? "Compile with -parameters, so that the names are kept, or write #p0 for the first"
+            : "Use one of " + new TreeSet<>(variables.keySet());
+    throw invalid(
+        "uses %s, which is not a parameter".formatted(name),
+        fix + (keyed.inherited() ? ". Or give the method a @TaskKey of its own" : ""));
+  }
+
+  private Class<?> memberType(Class<?> declared, String name) {
+    Class<?> owner = ClassUtils.resolvePrimitiveIfNecessary(declared);
+    // SpEL looks into a class and an Optional, and gives an array a length.
+    if (owner == Object.class
+        || owner == Class.class
+        || owner == Optional.class
+        || owner.isArray()) {
+      return Object.class;
+    }
+    List<String> accessors =
+        Stream.of(name, StringUtils.capitalize(name))
+            .flatMap(suffix -> Stream.of(name, "get" + suffix, "is" + suffix))
+            .toList();
+    Field field = ReflectionUtils.findField(owner, name);
+    List<Class<?>> types =
+        Stream.<Class<?>>concat(
+                Stream.of(owner.getMethods())
+                    .filter(method -> accessors.contains(method.getName()))
+                    .map(Method::getReturnType),
+                Stream.ofNullable(field).map(Field::getType))
+            .distinct()
+            .toList();
+    if (types.isEmpty()) {
+      reportMissing(owner, name);
+    }
+    return types.size() == 1 ? types.get(0) : Object.class;
+  }
+
+  private void reportMissing(Class<?> owner, String name) {
+    if (owner == KeyExpressions.Call.class) {
+      throw invalid(
+          "uses %s with no # before it".formatted(name),
+          "Write #%s for a parameter, or '%s' for that text".formatted(name, name));
+    }
+    String problem = "uses '%s', which %s does not have".formatted(name, owner.getName());
+    if (Modifier.isFinal(owner.getModifiers())) {
+      throw invalid(problem, "Correct the name");
+    }
+    if (!Modifier.isAbstract(owner.getModifiers())) {
+      warnings.add("%s %s. Calls will fail unless a subclass has it.".formatted(keyed, problem));
     }
   }
 
-  private Optional<String> problemIn(SpelNode node, boolean isWhole) {
-    String text = node.toStringAST();
-    if (node instanceof VariableReference && !variables.containsKey(text)) {
-      return Optional.of("uses %s, which is not one of %s".formatted(text, variables.keySet()));
-    }
-    if (node instanceof BeanReference && !beans.containsBean(text.substring(1).replace("'", ""))) {
-      return Optional.of("uses %s, which is not a bean".formatted(text));
-    }
-    SpelNode first = node instanceof CompoundExpression ? node.getChild(0) : node;
-    if (isWhole
-        && first instanceof PropertyOrFieldReference property
-        && !mayHave(KeyExpressions.Call.class, property.getName())) {
-      return Optional.of("uses %s with no # before it".formatted(property.getName()));
-    }
-    if (node instanceof CompoundExpression
-        && node.getChild(1) instanceof PropertyOrFieldReference property) {
-      Class<?> type = variables.get(first.toStringAST());
-      if (type != null && !mayHave(type, property.getName())) {
-        return Optional.of(
-            "uses the property %s, which %s does not have"
-                .formatted(property.getName(), type.getName()));
-      }
-    }
-    return IntStream.range(0, node.getChildCount())
-        .mapToObj(i -> problemIn(node.getChild(i), false))
-        .flatMap(Optional::stream)
-        .findFirst();
-  }
-
-  /** An argument of an abstract type may have properties that the type does not show. */
-  private static boolean mayHave(Class<?> type, String property) {
-    String suffix = StringUtils.capitalize(property);
-    return type == Object.class
-        || Modifier.isAbstract(type.getModifiers())
-        || Stream.of(property, "get" + suffix, "is" + suffix)
-            .anyMatch(name -> ClassUtils.hasAtLeastOneMethodWithName(type, name))
-        || ReflectionUtils.findField(type, property) != null;
+  private InvalidKeyExpressionException invalid(String problem, String fix) {
+    return new InvalidKeyExpressionException(keyed + " " + problem, fix);
   }
 }

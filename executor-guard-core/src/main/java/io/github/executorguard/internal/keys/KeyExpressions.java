@@ -1,29 +1,24 @@
 package io.github.executorguard.internal.keys;
 
 import io.github.executorguard.TaskKey;
+import io.github.executorguard.internal.text.Text;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
-import org.springframework.context.expression.MethodBasedEvaluationContext;
-import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.MethodClassKey;
-import org.springframework.core.ParameterNameDiscoverer;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.expression.spel.standard.SpelExpression;
-import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.EvaluationException;
+import org.springframework.expression.Expression;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ObjectUtils;
 
-/** Evaluates {@link TaskKey} expressions. Each is parsed once. Thread-safe. */
+/** Evaluates {@link TaskKey} expressions. Each is parsed and checked once. Thread-safe. */
 public final class KeyExpressions {
-  static final ParameterNameDiscoverer PARAMETER_NAMES = new DefaultParameterNameDiscoverer();
-
   /** What {@code #root} is, as for {@code @Cacheable}. */
   @SuppressWarnings("ArrayRecordComponent") // it is read by expressions, and never compared
   public record Call(
@@ -33,7 +28,7 @@ public final class KeyExpressions {
       String methodName,
       @Nullable Object[] args) {}
 
-  private record MethodExpression(Method method, SpelExpression expression) {}
+  private record MethodExpression(KeyedMethod keyed, Expression expression) {}
 
   private final Map<MethodClassKey, Optional<MethodExpression>> byMethod =
       new ConcurrentHashMap<>();
@@ -41,24 +36,20 @@ public final class KeyExpressions {
   /** Holds the accessors and resolvers, whose caches make a later evaluation cheap. */
   private final StandardEvaluationContext shared = new StandardEvaluationContext();
 
+  private final @Nullable BeanFactory beans;
+
   public KeyExpressions(@Nullable BeanFactory beans) {
+    this.beans = beans;
     if (beans != null) {
       shared.setBeanResolver(new BeanFactoryResolver(beans));
     }
   }
 
-  /** Returns the annotation of a class's method: its own, or else the class's. */
-  public static @Nullable TaskKey annotationOf(Method method, Class<?> type) {
-    TaskKey own = AnnotatedElementUtils.findMergedAnnotation(method, TaskKey.class);
-    return own != null ? own : AnnotatedElementUtils.findMergedAnnotation(type, TaskKey.class);
-  }
-
-  static SpelExpression parse(TaskKey annotation) {
-    return new SpelExpressionParser().parseRaw(annotation.value());
-  }
-
   /**
    * Returns the call's key, or null if its method has no annotation or the expression gives null.
+   * What the application's own code throws in the expression goes to the caller unchanged.
+   *
+   * @throws IllegalArgumentException if the expression fails, or its value cannot be a key
    */
   public @Nullable String keyOf(MethodInvocation call) {
     Object target = call.getThis();
@@ -74,19 +65,41 @@ public final class KeyExpressions {
     if (found == null) {
       return null;
     }
-    Call root =
-        new Call(target, type, found.method(), found.method().getName(), call.getArguments());
-    MethodBasedEvaluationContext context =
-        new MethodBasedEvaluationContext(
-            root, found.method(), call.getArguments(), PARAMETER_NAMES);
-    shared.applyDelegatesTo(context);
-    Object value = found.expression().getValue(context);
-    return value == null ? null : KeyText.of(value);
+    Object value = ObjectUtils.unwrapOptional(evaluate(found, target, call.getArguments()));
+    try {
+      return value == null ? null : KeyText.of(value);
+    } catch (IllegalArgumentException unfit) {
+      throw noKey(found, unfit);
+    }
   }
 
-  private static Optional<MethodExpression> find(Method called, Class<?> type) {
-    Method method = AopUtils.getMostSpecificMethod(called, type);
-    return Optional.ofNullable(annotationOf(method, type))
-        .map(annotation -> new MethodExpression(method, parse(annotation)));
+  private @Nullable Object evaluate(
+      MethodExpression found, Object target, @Nullable Object[] arguments) {
+    KeyedMethod keyed = found.keyed();
+    StandardEvaluationContext context =
+        new StandardEvaluationContext(
+            new Call(target, keyed.type(), keyed.method(), keyed.method().getName(), arguments));
+    shared.applyDelegatesTo(context);
+    keyed.variables().forEach((name, position) -> context.setVariable(name, arguments[position]));
+    try {
+      return found.expression().getValue(context);
+    } catch (EvaluationException failed) {
+      throw noKey(found, failed);
+    }
+  }
+
+  private static IllegalArgumentException noKey(MethodExpression found, RuntimeException cause) {
+    return new IllegalArgumentException(
+        Text.oneLine(
+            "%s gave no key, so the call was not made. %s"
+                .formatted(found.keyed(), cause.getMessage())),
+        cause);
+  }
+
+  private Optional<MethodExpression> find(Method called, Class<?> type) {
+    return KeyedMethod.of(called, type)
+        .map(
+            keyed ->
+                new MethodExpression(keyed, new KeyExpressionCheck(keyed, beans).expression()));
   }
 }

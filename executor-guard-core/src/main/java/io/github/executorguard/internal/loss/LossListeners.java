@@ -133,6 +133,7 @@ final class LossListeners {
           new LostTask(
               status.profile().name(),
               lost.name(),
+              lost.key(),
               lost.body(),
               call == null
                   ? List.of()

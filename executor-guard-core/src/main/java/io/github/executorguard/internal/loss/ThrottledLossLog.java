@@ -70,9 +70,11 @@ public final class ThrottledLossLog {
 
   void onLoss(Task lost) {
     if (!inEpisode && begin()) {
+      String key = lost.key().equals(lost.name()) ? "" : " with key '" + lost.key() + "'";
       PoolLog.warn(
           "%s Task: %s, %s. Further losses are summarised."
-              .formatted(lost.failure().getMessage(), Text.oneLine(lost.name()), lost.outcome()));
+              .formatted(
+                  lost.failure().getMessage(), Text.oneLine(lost.name() + key), lost.outcome()));
       timer.wake();
     }
   }

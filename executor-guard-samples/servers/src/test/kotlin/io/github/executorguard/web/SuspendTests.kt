@@ -3,7 +3,9 @@ package io.github.executorguard.web
 import io.github.executorguard.Guarded
 import io.github.executorguard.Outcome
 import io.github.executorguard.PoolRejectedException
+import io.github.executorguard.PoolReport
 import io.github.executorguard.PoolTimeoutException
+import io.github.executorguard.TaskKey
 import io.github.executorguard.guarded.GuardedAutoConfiguration
 import java.io.IOException
 import java.time.Duration
@@ -33,6 +35,10 @@ class SuspendTests {
         @Guarded("one") open suspend fun call(work: suspend () -> String?): String? = work()
 
         @Guarded("timed") open suspend fun timed(work: suspend () -> Unit) = work()
+
+        @Guarded("shared")
+        @TaskKey("#tenant")
+        open suspend fun keyed(work: () -> String, tenant: String): String = work()
     }
 
     @RestController
@@ -56,6 +62,8 @@ class SuspendTests {
             Application::class.java,
             "executor-guard.pools.one.core-size=1",
             "executor-guard.pools.one.queue-capacity=0",
+            "executor-guard.pools.shared.core-size=1",
+            "executor-guard.pools.shared.fair=true",
         )
     private val pool = server.pool("one")
     private val partner = server.context().getBean(Partner::class.java)
@@ -88,6 +96,12 @@ class SuspendTests {
         assertThat(runCatching { partner.call { yield(); throw IOException() } }.exceptionOrNull())
             .isInstanceOf(IOException::class.java)
         assertThat(pool.snapshot().count(Outcome.FAILED)).isEqualTo(failed + 1)
+    }
+
+    @Test
+    fun theLastParameterGivesTheKey(): Unit = runBlocking {
+        val key = { PoolReport.of(server.pool("shared")).keys().single().key() }
+        assertThat(partner.keyed(key, "acme")).isEqualTo("acme")
     }
 
     @Test

@@ -1,8 +1,12 @@
 package io.github.executorguard.internal.boot.guarded;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolTimeoutException;
 import io.github.executorguard.internal.boot.servlet.TaskRequest;
+import io.github.executorguard.internal.execution.TaskSubmitter;
+import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -26,15 +30,33 @@ final class GuardedCall {
   private static final boolean MVC =
       ReturnKind.isPresent("org.springframework.web.servlet.DispatcherServlet");
 
-  private static final ThreadLocal<GuardedExecutor> CURRENT_POOL = new ThreadLocal<>();
+  private static final ThreadLocal<CallTarget> CURRENT = new ThreadLocal<>();
 
-  /** What is known of a guarded method before it is called. */
+  /**
+   * What is known of a guarded method before it runs.
+   *
+   * @param key one call's {@code @TaskKey}, or null if the task's name stands for it
+   */
   record CallTarget(
       GuardedExecutor pool,
       String task,
+      @Nullable String key,
       boolean handler,
       ReturnKind kind,
-      boolean undeclaredResult) {}
+      boolean undeclaredResult) {
+
+    CallTarget withKey(@Nullable String key) {
+      return key == null ? this : new CallTarget(pool, task, key, handler, kind, undeclaredResult);
+    }
+
+    /** A call nested in one of its pool runs in place, unless it would overtake its key's tasks. */
+    boolean runsInside(@Nullable CallTarget outer) {
+      return outer != null
+          && outer.pool == pool
+          && (!pool.profile().ordered()
+              || requireNonNullElse(key, task).equals(requireNonNullElse(outer.key, outer.task)));
+    }
+  }
 
   private final CallTarget target;
   private final MethodInvocation invocation;
@@ -57,9 +79,9 @@ final class GuardedCall {
     return ((ProxyMethodInvocation) invocation).invocableClone();
   }
 
-  /** Returns whether this thread is running a guarded method of the pool. */
-  static boolean isInside(GuardedExecutor pool) {
-    return CURRENT_POOL.get() == pool;
+  /** Returns whether the call belongs to the guarded method that this thread is running. */
+  static boolean runsInPlace(CallTarget target) {
+    return target.runsInside(CURRENT.get());
   }
 
   /** Runs the method while the caller waits. */
@@ -71,7 +93,10 @@ final class GuardedCall {
   @Nullable Object call(Callable<@Nullable Object> work) throws Exception {
     Throwable failure = null;
     try {
-      return target.pool().call(target.task(), () -> run(work));
+      Callable<@Nullable Object> body = () -> run(work);
+      return target.key() == null
+          ? target.pool().call(target.task(), body)
+          : submitter().call(target.task(), target.key(), body);
     } catch (Throwable e) {
       failure = e;
       throw e;
@@ -89,14 +114,19 @@ final class GuardedCall {
   CompletableFuture<@Nullable Object> callAsync(UnaryOperator<@Nullable Object> toFuture) {
     CompletableFuture<@Nullable Object> task;
     try {
+      Callable<@Nullable Object> body = () -> run(() -> covered(await(toFuture.apply(proceed()))));
       task =
-          target
-              .pool()
-              .callAsync(target.task(), () -> run(() -> covered(await(toFuture.apply(proceed())))));
+          target.key() == null
+              ? target.pool().callAsync(target.task(), body)
+              : submitter().callAsync(target.task(), target.key(), body);
     } catch (RuntimeException e) {
       task = CompletableFuture.failedFuture(e);
     }
     return relay(task);
+  }
+
+  private TaskSubmitter submitter() {
+    return ThreadPoolExecutorView.engineOf(target.pool()).submitter();
   }
 
   /** The caller hears of the outcome only once the request has. Its cancellation goes back. */
@@ -139,15 +169,15 @@ final class GuardedCall {
   }
 
   private @Nullable Object run(Callable<@Nullable Object> work) throws Exception {
-    GuardedExecutor outer = CURRENT_POOL.get();
-    CURRENT_POOL.set(target.pool());
+    CallTarget outer = CURRENT.get();
+    CURRENT.set(target);
     try {
       return request == null ? work.call() : request.run(work);
     } catch (Throwable e) {
       thrown = e;
       throw e;
     } finally {
-      CURRENT_POOL.set(outer);
+      CURRENT.set(outer);
     }
   }
 

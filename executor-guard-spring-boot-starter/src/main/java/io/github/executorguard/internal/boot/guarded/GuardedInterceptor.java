@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.Guarded;
 import io.github.executorguard.internal.boot.guarded.GuardedCall.CallTarget;
+import io.github.executorguard.internal.keys.KeyExpressions;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -20,19 +21,21 @@ import org.springframework.util.ReflectionUtils;
 /** Runs a guarded method on its pool. Thread-safe. */
 final class GuardedInterceptor implements MethodInterceptor {
   private final ConfigurableListableBeanFactory beans;
+  private final KeyExpressions keys;
   private final Map<MethodClassKey, CallTarget> targets = new ConcurrentHashMap<>();
 
   GuardedInterceptor(ConfigurableListableBeanFactory beans) {
     this.beans = beans;
+    this.keys = new KeyExpressions(beans);
   }
 
   @Override
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-    CallTarget target = target(invocation);
+    CallTarget target = target(invocation).withKey(keys.keyOf(invocation));
     return switch (target.kind()) {
       case VALUE -> callAndWait(target, invocation);
       case FUTURE ->
-          GuardedCall.isInside(target.pool())
+          GuardedCall.runsInPlace(target)
               ? invocation.proceed()
               : new GuardedCall(target, invocation).callAsync(future -> future);
       case MONO -> GuardedMonos.guard(target, invocation);
@@ -76,6 +79,7 @@ final class GuardedInterceptor implements MethodInterceptor {
           new CallTarget(
               GuardedMethods.pool(beans, guarded, task),
               task,
+              null,
               GuardedMethods.isHandler(AopUtils.getMostSpecificMethod(method, type)),
               ReturnKind.of(method, type),
               ReturnKind.isUndeclared(method, type));

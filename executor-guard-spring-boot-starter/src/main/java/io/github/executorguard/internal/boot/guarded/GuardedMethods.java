@@ -23,7 +23,7 @@ import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.util.ClassUtils;
 
 /** Decides which methods {@code @Guarded} covers, and with which pool. */
-final class GuardedMethods {
+public final class GuardedMethods {
   private static final String MVC = "org.springframework.web.bind.annotation.";
 
   /** The container calls these, also while the pools are paused or closed. */
@@ -47,7 +47,7 @@ final class GuardedMethods {
    * Returns the annotation that applies when the method is called on a bean of this type: the
    * method's, else the class's, else that of an interface which has the method.
    */
-  static @Nullable Guarded find(Method called, Class<?> type) {
+  public static @Nullable Guarded find(Method called, Class<?> type) {
     Method method = AopUtils.getMostSpecificMethod(called, type);
     Guarded own = AnnotatedElementUtils.findMergedAnnotation(method, Guarded.class);
     if (own != null) {

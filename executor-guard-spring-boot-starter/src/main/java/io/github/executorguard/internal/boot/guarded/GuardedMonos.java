@@ -18,14 +18,15 @@ final class GuardedMonos {
   static Object guard(CallTarget target, MethodInvocation invocation) {
     return Mono.deferContextual(
         context -> {
-          if (context.hasKey(target.pool()) || GuardedCall.isInside(target.pool())) {
+          if (target.runsInside(context.getOrDefault(target.pool(), null))
+              || GuardedCall.runsInPlace(target)) {
             try {
               return asMono(GuardedCall.copy(invocation).proceed());
             } catch (Throwable e) {
               return Mono.error(e);
             }
           }
-          Context inside = Context.of(context).put(target.pool(), true);
+          Context inside = Context.of(context).put(target.pool(), target);
           return Mono.fromFuture(
               new GuardedCall(target, invocation)
                   .callAsync(result -> asMono(result).contextWrite(inside).toFuture()));

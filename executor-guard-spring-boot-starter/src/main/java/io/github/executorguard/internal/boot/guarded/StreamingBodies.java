@@ -17,7 +17,7 @@ final class StreamingBodies {
     if (result instanceof StreamingResponseBody body) {
       // Whichever method made the body, its writer owns the response and is waited for.
       CallTarget writer =
-          new CallTarget(target.pool(), target.task(), true, ReturnKind.VALUE, false);
+          new CallTarget(target.pool(), target.task(), target.key(), true, ReturnKind.VALUE, false);
       return (StreamingResponseBody) out -> write(body, out, new GuardedCall(writer, invocation));
     } else if (result instanceof ResponseEntity<?> entity
         && entity.getBody() instanceof StreamingResponseBody body) {

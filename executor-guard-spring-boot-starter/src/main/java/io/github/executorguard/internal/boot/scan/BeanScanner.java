@@ -1,6 +1,7 @@
 package io.github.executorguard.internal.boot.scan;
 
 import io.github.executorguard.Guarded;
+import io.github.executorguard.TaskKey;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -29,12 +30,13 @@ import org.springframework.util.function.SingletonSupplier;
  */
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 public final class BeanScanner {
-  /** The annotations whose value names a pool. */
+  /** The annotations whose value names a pool, and the one that gives their tasks a key. */
   public enum PoolAnnotation {
     ASYNC(Async.class.getName()),
     GUARDED(Guarded.class.getName()),
     // By name, since the durable package depends on this one.
-    DURABLE("io.github.executorguard.durable.Durable");
+    DURABLE("io.github.executorguard.durable.Durable"),
+    TASK_KEY(TaskKey.class.getName());
 
     private final String className;
 

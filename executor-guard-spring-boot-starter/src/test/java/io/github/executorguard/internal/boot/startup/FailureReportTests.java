@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.executorguard.Guarded;
+import io.github.executorguard.TaskKey;
 import io.github.executorguard.autoconfigure.ExecutorGuardAutoConfiguration;
 import io.github.executorguard.durable.Durable;
 import io.github.executorguard.durable.DurableAutoConfiguration;
@@ -66,6 +67,12 @@ class FailureReportTests {
     public void send(String text) {}
   }
 
+  static class MisspeltKey {
+    @Async("mail")
+    @TaskKey("#too")
+    public void send(String to) {}
+  }
+
   static Stream<Arguments> refusals() {
     return Stream.of(
         Arguments.of(
@@ -73,6 +80,7 @@ class FailureReportTests {
         Arguments.of(UnknownAsyncPool.class, "matches no executor", "pools.mial.core-size"),
         Arguments.of(UnknownGuardedPool.class, "names no executor-guard pool", "one of [mail]"),
         Arguments.of(UnresolvedPoolName.class, "'${missing}' has a placeholder", "Define it"),
+        Arguments.of(MisspeltKey.class, "#too, which is not a parameter", "#to]"),
         Arguments.of(StaticGuarded.class, "cannot reach a static method", "Remove 'static'"),
         Arguments.of(DurableWithoutArgument.class, "take one argument", "in a record"),
         Arguments.of(DurableWithoutDatabase.class, "one DataSource", "spring.datasource.url"));
@@ -90,7 +98,7 @@ class FailureReportTests {
                 "executor-guard.pools.mail.core-size=1",
                 "executor-guard.pools.mail.timeout=1m");
 
-    assertThatThrownBy(application::run).hasStackTraceContaining(StartupException.class.getName());
+    assertThatThrownBy(application::run).hasStackTraceContaining(problem);
 
     assertThat(output)
         .containsSubsequence("APPLICATION FAILED TO START", "Description:", problem, "Action:", fix)

@@ -1,0 +1,111 @@
+package io.github.executorguard.internal.diagnosis;
+
+import io.github.executorguard.Diagnosis;
+import io.github.executorguard.Diagnosis.State;
+import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolReport.KeyUsage;
+import io.github.executorguard.PoolSnapshot;
+import io.github.executorguard.Reason;
+import io.github.executorguard.Recommendation;
+import io.github.executorguard.internal.settings.Bounds;
+import io.github.executorguard.internal.settings.KeyShares;
+import io.github.executorguard.internal.stats.IntervalStats;
+import io.github.executorguard.internal.stats.OutcomeReason;
+import io.github.executorguard.internal.stats.SecondStats;
+import io.github.executorguard.internal.text.Text;
+import java.util.List;
+
+/** Says when the trouble of a fair or ordered pool comes from its keys, and not from its size. */
+final class KeyDiagnosis {
+  private final PoolProfile profile;
+  private final PoolSnapshot gauges;
+  private final boolean paused;
+  private final IntervalStats minute;
+  private final List<KeyUsage> keys;
+
+  /** The keys are those with the most unfinished tasks, in that order. */
+  KeyDiagnosis(
+      PoolProfile profile,
+      PoolSnapshot gauges,
+      boolean paused,
+      IntervalStats minute,
+      List<KeyUsage> keys) {
+    this.profile = profile;
+    this.gauges = gauges;
+    this.paused = paused;
+    this.minute = minute;
+    this.keys = keys;
+  }
+
+  Diagnosis withCause(Diagnosis diagnosis) {
+    if (keys.isEmpty() || diagnosis.state() == State.HEALTHY) {
+      return diagnosis;
+    }
+    StringBuilder summary = new StringBuilder(diagnosis.summary());
+    KeyUsage first = keys.get(0);
+    if (first.queued() > 0
+        && 2L * (first.running() + first.queued()) > (long) gauges.active() + gauges.queued()) {
+      summary.append(
+          " One key has most of the work: '%s', with %s running and %s queued."
+              .formatted(Text.oneLine(first.key()), first.running(), first.queued()));
+    }
+    if (queueWaitsForKeys()) {
+      summary.append(" The queue waits for its own keys and not for threads: " + limit() + ".");
+    }
+    return new Diagnosis(diagnosis.state(), summary.toString());
+  }
+
+  Recommendation correct(Recommendation bySize, State state) {
+    if (bySize.sizes() == null || (state == State.HEALTHY && !minute.overflowed())) {
+      return bySize;
+    }
+    if (queueWaitsForKeys() || queuedBesideIdleThreads()) {
+      return new Recommendation(
+          null,
+          "More threads would not help: tasks waited for their own key, since %s. %s."
+              .formatted(
+                  limit(),
+                  profile.ordered()
+                      ? "Use finer keys, or shorten the busy key's tasks"
+                      : "Raise it only if the busy key should have more of the pool"));
+    }
+    long limited = minute.count(outcome -> outcome.reason() == Reason.KEY_LIMIT);
+    if (2 * limited > minute.count(OutcomeReason::isLoss)) {
+      return new Recommendation(
+          bySize.sizes(),
+          "Most losses were of keys that had used their share. Grow the pool only if their load"
+              + " should be served too. "
+              + bySize.summary());
+    }
+    return bySize;
+  }
+
+  /** Whether tasks wait beside an idle thread, or most of them have a key that is at its limit. */
+  private boolean queueWaitsForKeys() {
+    List<KeyUsage> atLimit =
+        keys.stream()
+            .filter(key -> key.queued() > 0 && key.running() >= KeyShares.threadsPerKey(profile))
+            .toList();
+    return limitsKeys()
+        && !atLimit.isEmpty()
+        && (gauges.active() < Bounds.threadsBeforeQueue(profile)
+            || 2L * atLimit.stream().mapToInt(KeyUsage::queued).sum() > gauges.queued());
+  }
+
+  /** The trouble may have passed, and its keys with it. */
+  private boolean queuedBesideIdleThreads() {
+    return limitsKeys()
+        && minute.peak(SecondStats::peakQueued) > 0
+        && minute.peak(SecondStats::peakActive) < Bounds.threadsBeforeQueue(profile);
+  }
+
+  private boolean limitsKeys() {
+    return !paused && KeyShares.threadsPerKey(profile) < Integer.MAX_VALUE;
+  }
+
+  private String limit() {
+    return profile.ordered()
+        ? "an ordered key runs one task at a time"
+        : "max-threads-per-key is " + profile.maxThreadsPerKey();
+  }
+}
