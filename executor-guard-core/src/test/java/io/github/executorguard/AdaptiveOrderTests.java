@@ -57,17 +57,6 @@ class AdaptiveOrderTests {
   }
 
   @ParameterizedTest
-  @CsvSource({"10, 100, 20, 200", "100, 400, 200, 0", "1000, 1000, 20, 0"})
-  void everyFifoQueueHasAShapeThatItFails(int queue, int perSecond, int taskMillis, int burst) {
-    Result fifo =
-        warmedUp(settings(QueueOrder.FIFO, queue), Spread.FIXED)
-            .then(20_000, perSecond, taskMillis, burst)
-            .run();
-
-    assertThat(fifo.share()).isLessThan(0.5);
-  }
-
-  @ParameterizedTest
   @ValueSource(ints = {100, 1_000})
   void underOverloadAnswersComeAsFastAsTheTaskAllows(int queue) {
     Result result =

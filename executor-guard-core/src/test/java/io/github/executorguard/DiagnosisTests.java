@@ -80,7 +80,7 @@ class DiagnosisTests {
     try (LoadFixture fixture =
         new LoadFixture(1, 1, 100, pool -> pool.timeout(Duration.ofMillis(500)))) {
       fixture.run(12, 20);
-      fixture.assertState(SATURATED, "abandoned (timeout)");
+      fixture.assertState(SATURATED, "dropped (shed)");
     }
   }
 
@@ -118,14 +118,14 @@ class DiagnosisTests {
   }
 
   @Test
-  void aTimeoutThatCutsRunsShortDoesNotHideASlowDownstream() {
+  void sheddingDoesNotHideASlowDownstream() {
     try (LoadFixture fixture =
         new LoadFixture(2, 2, 100, pool -> pool.timeout(Duration.ofSeconds(1)))) {
       fixture.latency(60);
       fixture.run(5, 20);
-      fixture.latency(3000);
+      fixture.latency(700);
       fixture.run(15, 20);
-      fixture.assertState(SLOW_DOWNSTREAM, "from a usual 60 ms to over 100 ms");
+      fixture.assertState(SLOW_DOWNSTREAM, "from a usual 60 ms to 700 ms", "dropped (shed)");
     }
   }
 

@@ -66,6 +66,11 @@ final class Model {
   private boolean paused;
   private boolean closed;
 
+  /**
+   * Whether the pool was free to shed a task. That depends on run times, which are not modelled.
+   */
+  boolean mayHaveShed;
+
   Model(PoolProfile settings) {
     this.settings = settings;
   }
@@ -240,12 +245,24 @@ final class Model {
       } else if (threads > onWorkers.size() && threads > threadsToKeep) {
         threads--;
       } else if (threads > onWorkers.size() && !waiting.isEmpty() && !paused) {
+        mayHaveShed |= mayShed(waiting.get(0));
         start(waiting.get(0));
         onWorkers.add(waiting.remove(0));
       } else {
         return;
       }
     }
+  }
+
+  private boolean mayShed(Task next) {
+    return next.deadline != null
+        && all.stream().anyMatch(task -> isLate(task.reason))
+        && waiting.stream()
+            .anyMatch(task -> task.deadline == null || task.deadline.compareTo(next.deadline) > 0);
+  }
+
+  private static boolean isLate(Reason reason) {
+    return reason == Reason.TIMEOUT || reason == Reason.EXPIRED;
   }
 
   private boolean hasRoom() {
@@ -312,7 +329,6 @@ final class Model {
     } else if (task.outcome == Outcome.CANCELLED || task.sort == Sort.FOREIGN_FUTURE) {
       return "cancelled";
     }
-    boolean late = task.reason == Reason.TIMEOUT || task.reason == Reason.EXPIRED;
-    return late ? "timed out" : "lost " + task.reason;
+    return isLate(task.reason) ? "timed out" : "lost " + task.reason;
   }
 }

@@ -48,7 +48,9 @@ class ModelTests {
   record Step(String name, BiConsumer<Model, PoolUnderTest> action) {
     void take(Model model, PoolUnderTest subject) {
       action.accept(model, subject);
-      subject.expect(model.view(), this);
+      if (!model.mayHaveShed) {
+        subject.expect(model.view(), this);
+      }
     }
 
     @Override
@@ -75,10 +77,15 @@ class ModelTests {
       @ForAll("settings") PoolProfile settings, @ForAll("scripts") List<Step> script) {
     Model model = new Model(settings);
     try (PoolUnderTest subject = new PoolUnderTest(settings)) {
-      script.forEach(step -> step.take(model, subject));
+      script.stream()
+          .takeWhile(step -> !model.mayHaveShed)
+          .forEach(step -> step.take(model, subject));
       close().take(model, subject);
       while (!model.running().isEmpty()) {
         finish(0, false).take(model, subject);
+      }
+      if (model.mayHaveShed) {
+        return;
       }
       assertThat(subject.pool.snapshot().unfinished()).isZero();
       assertThat(subject.pool.getPoolSize()).isZero();

@@ -101,7 +101,8 @@ class PoolProfileTests {
                 + " allow-core-thread-timeout=false, prestart=false, virtual-threads=false,"
                 + " thread-name-prefix=usage-, rejection=abort, block-timeout=5s,"
                 + " max-held-callers=none, dropped-counter=none, timeout=none,"
-                + " interrupt-on-timeout=true, queue-order=fifo, propagate-context=false,"
+                + " interrupt-on-timeout=true, queue-order=fifo, fair=false, weights=none,"
+                + " max-threads-per-key=none, ordered=false, propagate-context=false,"
                 + " uses-datasource=false, workload.rate=none, workload.latency=none,"
                 + " workload.p95-latency=none, workload.compute-time=none}");
   }

@@ -24,7 +24,7 @@ final class CallersByKey {
   synchronized boolean tryAdd(String key, double weight, int limit) {
     Held held = byKey.getOrDefault(key, new Held(0, weight));
     double withThisKey = totalWeight + (held.callers() == 0 ? weight : 0);
-    if (!KeyShares.mayTakePlace(limit, total, held.callers(), held.weight() / withThisKey)) {
+    if (!KeyShares.of(limit).allows(total, held.callers(), held.weight() / withThisKey, false)) {
       return false;
     }
     byKey.put(key, new Held(held.callers() + 1, held.weight()));

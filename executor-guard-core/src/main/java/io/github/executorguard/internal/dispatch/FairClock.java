@@ -4,12 +4,14 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 
 /**
  * Keeps account of each key's thread time, for start-time fair queuing. Plain arithmetic on
- * nanoseconds.
+ * nanoseconds. Not thread-safe.
  *
  * <p>A key's virtual time grows by its thread time over its weight, running tasks included. The key
  * with the least goes next. The pool's own virtual time is that of the key that last went. A key
- * that begins to wait starts from there, so it has no credit from being idle and no debt from long
- * ago.
+ * that begins to wait starts no earlier than that, so being idle earns no credit.
+ *
+ * <p>Accounts are kept only while tasks wait for a thread. Each such period starts from zero, so
+ * nobody owes for threads that nobody else wanted.
  */
 final class FairClock {
   /**
@@ -17,51 +19,53 @@ final class FairClock {
    */
   private static final double FIRST_GUESS_NANOS = 1e6;
 
-  /** A mean follows about the last eight runs. */
-  private static final double SMOOTHING = 1.0 / 8;
+  /** The first runs of keys, which are the best guess for a key that has had none. */
+  final RunTimes firstRuns = new RunTimes();
 
   private double virtualTime;
-  private double meanRunNanos = FIRST_GUESS_NANOS;
+  private long period;
+  private long periodStart;
 
-  /**
-   * Returns what keys are ordered by. A task that has just started has cost nothing yet, but will.
-   */
-  static double priorityOf(KeyState key) {
-    return key.virtualTime + key.running * key.meanRunNanos / key.weight;
+  /** No task was waiting for a thread, and one may be about to. */
+  void startPeriod(long now) {
+    period++;
+    periodStart = now;
+    virtualTime = 0;
   }
 
-  /** Charges a key for its running tasks. Returns whether that changed anything. */
+  /**
+   * Returns what keys are ordered by. It includes what the running tasks will still cost: a usual
+   * run each or, if they have run for longer, as much again.
+   */
+  double priorityOf(KeyState key) {
+    RunTimes runs = key.runTimes(key.queue.runTimes);
+    double usual = key.running * (runs.isEmpty() ? FIRST_GUESS_NANOS : runs.mean());
+    return key.virtualTime + Math.max(usual, key.runningNanos) / key.weight;
+  }
+
+  /** Charges a key for its running tasks. Returns whether they have run since the last charge. */
   @CanIgnoreReturnValue
-  static boolean charge(KeyState key, long now) {
+  boolean charge(KeyState key, long now) {
+    if (key.period != period) {
+      key.period = period;
+      key.virtualTime = 0;
+    }
     long elapsed = now - key.chargedUntil;
     if (elapsed <= 0) {
       return false;
     }
     double nanos = (double) key.running * (double) elapsed;
-    key.chargedUntil = now;
-    key.virtualTime += nanos / key.weight;
+    long inPeriod = Math.max(0, Math.min(elapsed, now - periodStart));
+    key.virtualTime += (double) key.running * (double) inPeriod / key.weight;
     key.runningNanos += nanos;
     key.threadNanos += nanos;
+    key.chargedUntil = now;
     return key.running > 0;
   }
 
-  void onJoin(KeyState key, long now) {
-    key.virtualTime = virtualTime;
-    key.chargedUntil = now;
-    key.meanRunNanos = meanRunNanos;
-  }
-
-  /**
-   * A key that had nothing waiting took only threads that nobody wanted. It owes for what it holds.
-   */
-  void onFirstWaiting(KeyState key, long now) {
-    charge(key, now);
-    key.virtualTime =
-        Math.min(key.virtualTime, virtualTime + (key.runningNanos + key.meanRunNanos) / key.weight);
-  }
-
   void onStartable(KeyState key) {
-    key.virtualTime = Math.max(key.virtualTime, virtualTime);
+    key.virtualTime = key.period == period ? Math.max(key.virtualTime, virtualTime) : virtualTime;
+    key.period = period;
   }
 
   void onStart(KeyState key) {
@@ -69,24 +73,27 @@ final class FairClock {
     key.running++;
   }
 
-  void onEnd(KeyState key, long runNanos, long now) {
-    charge(key, now);
+  void onEnd(KeyState key, long runNanos) {
     key.running--;
     key.runningNanos = key.running == 0 ? 0 : Math.max(0, key.runningNanos - (double) runNanos);
-    key.meanRunNanos += SMOOTHING * ((double) runNanos - key.meanRunNanos);
-    meanRunNanos += SMOOTHING * ((double) runNanos - meanRunNanos);
   }
 
   /**
-   * Spreads a leaving key's debt over all keys, by moving the pool's time on. Otherwise keys that
-   * send one task at a time would always be first, and starve those that have a backlog.
+   * Moves the pool's time on by each key's share of a new key's first run. Otherwise a stream of
+   * new keys would always be first, and starve those that have a backlog.
    */
-  void onLeave(KeyState key, double totalWeight) {
-    virtualTime += Math.max(0, key.virtualTime - virtualTime) * key.weight / totalWeight;
+  void onFirstRun(long nanos, double totalWeight) {
+    firstRuns.record(nanos);
+    virtualTime += (double) nanos / totalWeight;
   }
 
-  /** Starts from zero when no key is left, so that the times keep their precision. */
-  void reset() {
-    virtualTime = 0;
+  /** A key with no work owes for one run at most. */
+  void onIdle(KeyState key) {
+    key.virtualTime =
+        Math.min(key.virtualTime, virtualTime + key.queue.runTimes.mean() / key.weight);
+  }
+
+  boolean isInDebt(KeyState key) {
+    return key.virtualTime > virtualTime;
   }
 }

@@ -47,36 +47,44 @@ public final class HeldCallers {
     return own != null ? own : budget.forOnePool();
   }
 
-  /** Holds the calling thread, or returns null if a limit is reached. */
-  public @Nullable Hold tryHold(long now) {
-    if (!tryIncrement(held, limit())) {
+  /** Holds the calling thread for a task with this key, or returns null if a limit is reached. */
+  public @Nullable Hold tryHold(String key, long now) {
+    PoolProfile settings = profile.get();
+    RequestThreadBudget shared = sharedBudget();
+    int limit = limit();
+    boolean sharedByKeys = settings.fair() && limit != UNLIMITED;
+    // The key comes first, so that a noisy key's callers never take a place even for a moment.
+    if (sharedByKeys && !byKey.tryAdd(key, KeyShares.weightOf(settings, key), placesNow())) {
       return null;
     }
-    // A thread that works for a pool is no request thread, or is already counted.
-    RequestThreadBudget shared =
-        profile.get().maxHeldCallers() == null && Worker.current() == null ? budget : null;
-    if (shared != null && !tryIncrement(shared.held, shared.forAllPools())) {
+    if (tryIncrement(held, limit)) {
+      if (shared == null || tryIncrement(shared.held, shared.forAllPools())) {
+        return new Hold(shared, now, sharedByKeys ? key : null);
+      }
       held.decrementAndGet();
-      return null;
     }
-    return new Hold(shared, now, null);
+    if (sharedByKeys) {
+      byKey.remove(key);
+    }
+    return null;
   }
 
-  /**
-   * Counts a held caller against its key. If the key has used its share, lets it go and returns
-   * null.
-   */
-  public @Nullable Hold assignToKey(Hold hold, String key) {
-    PoolProfile settings = profile.get();
-    int limit = limit();
-    if (!settings.fair() || limit == UNLIMITED) {
-      return hold;
-    }
-    if (byKey.tryAdd(key, KeyShares.weightOf(settings, key), limit)) {
-      return new Hold(hold.charged(), hold.since(), key);
-    }
-    release(hold, hold.since());
-    return null;
+  /** Returns whether a caller that was not held was over its key's share, and not over a limit. */
+  public boolean hasRoomForOtherKeys() {
+    return profile.get().fair() && held.get() < placesNow();
+  }
+
+  /** A thread that works for a pool is no request thread, or is already counted. */
+  private @Nullable RequestThreadBudget sharedBudget() {
+    return profile.get().maxHeldCallers() == null && Worker.current() == null ? budget : null;
+  }
+
+  /** Returns the limit, less what other pools have taken of it. */
+  private int placesNow() {
+    RequestThreadBudget shared = sharedBudget();
+    return shared == null
+        ? limit()
+        : (int) Math.min(limit(), (long) shared.forAllPools() - shared.held.get() + held.get());
   }
 
   public void release(Hold hold, long now) {

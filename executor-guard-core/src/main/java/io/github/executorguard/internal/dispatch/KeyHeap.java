@@ -29,6 +29,10 @@ final class KeyHeap {
     keys = smaller;
   }
 
+  int size() {
+    return keys.size();
+  }
+
   @Nullable KeyState first() {
     return keys.isEmpty() ? null : keys.get(0);
   }

@@ -1,5 +1,6 @@
 package io.github.executorguard.internal.dispatch;
 
+import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.PoolProfile;
@@ -15,26 +16,38 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The queue of a pool that is fair or ordered: one {@link SingleQueue} for each key that has work.
- * A key with no waiting or running task is forgotten. The pool's lock guards it.
+ * The pool's lock guards it.
  *
  * <p>One heap holds the keys that may start a task, in the order of their turn. Another holds all
  * keys with waiting tasks, by deadline. Every change to a key ends in {@link #refresh}, which puts
- * it right in both. The first heap does not follow the time of running tasks: that only ever moves
+ * it right in the heaps. The first does not follow the time of running tasks: that only ever moves
  * a key back, so it is enough to charge the key at the top until one stays there.
+ *
+ * <p>A key with no work is forgotten, unless others wait and it has had more than its share. A
+ * third heap holds those keys until the others have caught up. Otherwise a noisy key whose tasks
+ * had all expired would come back as a quiet one.
  */
 final class KeyedQueue implements WaitingTasks {
   /** Tables of up to this many keys are small enough to keep for the next burst. */
   private static final int MAX_KEPT_CAPACITY = 1024;
 
-  private final FairClock clock = new FairClock();
-  private final KeyHeap byTurn = new KeyHeap(0, this::compareTurns);
+  /** Bounds the memory of keys that have no work to a few megabytes. */
+  private static final int MAX_IDLE_KEYS = 4096;
+
+  final FairClock clock = new FairClock();
+  private final QueuePolicy policy = new QueuePolicy();
+  private final KeyHeap byTurn = new KeyHeap(0, KeyedQueue::compareTurns);
   private final KeyHeap byDeadline = new KeyHeap(1, KeyedQueue::compareDeadlines);
+  private final KeyHeap idleByDebt = new KeyHeap(2, comparingDouble(key -> key.virtualTime));
+  private final List<KeyHeap> heaps = List.of(byTurn, byDeadline, idleByDebt);
   private final LongSupplier arrivals;
   private Map<String, KeyState> keys = new HashMap<>();
   private PoolProfile profile;
   private int size;
   private int startable;
   private int mostKeys;
+
+  /** The weights of the keys that have work. */
   private double totalWeight;
 
   KeyedQueue(PoolProfile profile, LongSupplier arrivals) {
@@ -42,9 +55,8 @@ final class KeyedQueue implements WaitingTasks {
     this.arrivals = arrivals;
   }
 
-  private int compareTurns(KeyState one, KeyState other) {
-    int byTime =
-        profile.fair() ? Double.compare(FairClock.priorityOf(one), FairClock.priorityOf(other)) : 0;
+  private static int compareTurns(KeyState one, KeyState other) {
+    int byTime = Double.compare(one.priority, other.priority);
     return byTime != 0 ? byTime : Long.compare(one.oldestSequence, other.oldestSequence);
   }
 
@@ -59,13 +71,15 @@ final class KeyedQueue implements WaitingTasks {
   @Override
   public void configure(PoolProfile changed) {
     List<KeyState> all = List.copyOf(keys.values());
-    all.forEach(key -> key.queue.configure(changed));
     profile = changed;
     for (KeyState key : all) {
       double weight = KeyShares.weightOf(changed, key.key);
-      totalWeight += weight - key.weight;
+      totalWeight += key.countedAsWorking ? weight - key.weight : 0;
       key.weight = weight;
-      refresh(key);
+      key.queue.configure(changed);
+      if (key.countedAsWorking) {
+        refresh(key);
+      }
     }
   }
 
@@ -81,20 +95,19 @@ final class KeyedQueue implements WaitingTasks {
 
   @Override
   public boolean hasShareFor(Task task, int unusedThreads) {
-    if (!profile.fair()) {
-      return true;
-    }
     KeyState key = keys.get(task.key());
     int unfinished = key == null ? 0 : key.running + key.countedSize;
     if (unfinished < KeyShares.threadsPerKey(profile) && startable < unusedThreads) {
       return true; // it will not wait
     }
+    int aboutToStart = Math.min(startable, unusedThreads);
     double weight = KeyShares.weightOf(profile, task.key());
-    return KeyShares.mayTakePlace(
-        profile.queueCapacity(),
-        size - Math.min(startable, unusedThreads),
-        key == null ? 0 : key.countedSize - Math.min(key.countedStartable, unusedThreads),
-        weight / (key == null ? totalWeight + weight : totalWeight));
+    return KeyShares.ofQueue(profile, unusedThreads - aboutToStart)
+        .allows(
+            size - aboutToStart,
+            key == null ? 0 : key.countedSize - Math.min(key.countedStartable, unusedThreads),
+            weight / (unfinished == 0 ? totalWeight + weight : totalWeight),
+            key != null && idleByDebt.contains(key));
   }
 
   @Override
@@ -105,18 +118,17 @@ final class KeyedQueue implements WaitingTasks {
     }
     try {
       key.queue.add(task, false);
-      if (key.countedSize == 0) {
-        clock.onFirstWaiting(key, task.submittedAt);
-      }
     } finally {
+      charge(key, task.submittedAt);
       refresh(key);
     }
   }
 
   private KeyState join(String name, long now) {
-    byTurn.ensureCapacity(keys.size() + 1);
-    byDeadline.ensureCapacity(keys.size() + 1);
-    KeyState key = new KeyState(name, profile, arrivals);
+    for (KeyHeap heap : heaps) {
+      heap.ensureCapacity(keys.size() + 1);
+    }
+    KeyState key = new KeyState(this, name, profile, new TaskQueue(arrivals), now);
     try {
       keys.put(name, key);
     } catch (OutOfMemoryError e) {
@@ -124,9 +136,16 @@ final class KeyedQueue implements WaitingTasks {
       throw e;
     }
     mostKeys = Math.max(mostKeys, keys.size());
-    totalWeight += key.weight;
-    clock.onJoin(key, now);
     return key;
+  }
+
+  /** Brings the key's account up to date, before a change that may make it wait for a thread. */
+  private void charge(KeyState key, long now) {
+    if (startable == 0) {
+      clock.startPeriod(now);
+      policy.onQueueStart(now);
+    }
+    clock.charge(key, now);
   }
 
   @Override
@@ -147,6 +166,9 @@ final class KeyedQueue implements WaitingTasks {
   public void remove(Task task) {
     if (task.list != null) {
       KeyState key = requireNonNull(keys.get(task.key()));
+      if (task.ranOutOfTime() && key.countedStartable > 0) {
+        policy.onTimeout(task.submittedAt);
+      }
       key.queue.remove(task);
       refresh(key);
     }
@@ -156,7 +178,7 @@ final class KeyedQueue implements WaitingTasks {
   public @Nullable Task take(long now, OutcomeRecorder outcomes) {
     for (KeyState key = byTurn.first(); key != null; key = byTurn.first()) {
       Task task = null;
-      if (!FairClock.charge(key, now)) {
+      if (!clock.charge(key, now)) {
         key.inUse = true;
         task = key.queue.take(now, outcomes);
         key.inUse = false;
@@ -173,13 +195,24 @@ final class KeyedQueue implements WaitingTasks {
     return null;
   }
 
+  boolean isOverloadedBeside(KeyState key) {
+    return policy.isOverloaded() && startable > key.countedStartable;
+  }
+
   /** A task that its caller ran took no thread of the pool, and does not count against its key. */
   @Override
   public void onRunEnd(Task task, long now) {
     if (task.holdsKey) {
       KeyState key = requireNonNull(keys.get(task.key()));
+      charge(key, now);
+      if (key.queue.runTimes.isEmpty()) {
+        clock.onFirstRun(task.timeNeeded(now), totalWeight);
+      }
+      if (task.ranOutOfTime()) {
+        policy.onTimeout(task.submittedAt);
+      }
       key.queue.onRunEnd(task, now);
-      clock.onEnd(key, now - task.startedAt, now);
+      clock.onEnd(key, now - task.startedAt);
       refresh(key);
     }
   }
@@ -187,30 +220,41 @@ final class KeyedQueue implements WaitingTasks {
   private void refresh(KeyState key) {
     int waiting = key.queue.size();
     int mayStart = Math.max(0, Math.min(waiting, KeyShares.threadsPerKey(profile) - key.running));
+    boolean working = waiting > 0 || key.running > 0 || key.inUse;
     size += waiting - key.countedSize;
     startable += mayStart - key.countedStartable;
+    if (working != key.countedAsWorking) {
+      totalWeight += working ? key.weight : -key.weight;
+    }
     key.countedSize = waiting;
     key.countedStartable = mayStart;
-    Task oldest = key.queue.peek();
-    key.oldestSequence = oldest == null ? 0 : oldest.sequence;
-    key.earliestDeadline = key.queue.earliestDeadline();
+    key.countedAsWorking = working;
+
     if (mayStart > 0 && !byTurn.contains(key)) {
       clock.onStartable(key);
+    } else if (!working) {
+      clock.onIdle(key);
     }
+    Task oldest = key.queue.peek();
+    key.priority = profile.fair() ? clock.priorityOf(key) : 0;
+    key.oldestSequence = oldest == null ? 0 : oldest.sequence;
+    key.earliestDeadline = key.queue.earliestDeadline();
     byTurn.update(key, mayStart > 0);
     byDeadline.update(key, waiting > 0);
-    if (waiting == 0 && key.running == 0 && !key.inUse) {
-      leave(key);
-    }
+    idleByDebt.update(key, !working);
+    forgetIdleKeys();
   }
 
-  private void leave(KeyState key) {
-    keys.remove(key.key);
-    clock.onLeave(key, totalWeight);
-    totalWeight -= key.weight;
+  private void forgetIdleKeys() {
+    int kept = profile.fair() && startable > 0 ? MAX_IDLE_KEYS : 0;
+    for (KeyState key = idleByDebt.first();
+        key != null && (idleByDebt.size() > kept || !clock.isInDebt(key));
+        key = idleByDebt.first()) {
+      idleByDebt.update(key, false);
+      keys.remove(key.key);
+    }
     if (keys.isEmpty()) {
-      totalWeight = 0;
-      clock.reset();
+      totalWeight = 0; // clears rounding errors
     }
     if (mostKeys > MAX_KEPT_CAPACITY && keys.size() < mostKeys / 8) {
       shrinkTables();
@@ -220,8 +264,7 @@ final class KeyedQueue implements WaitingTasks {
   private void shrinkTables() {
     try {
       keys = new HashMap<>(keys);
-      byTurn.shrinkTo(keys.size());
-      byDeadline.shrinkTo(keys.size());
+      heaps.forEach(heap -> heap.shrinkTo(keys.size()));
     } catch (OutOfMemoryError ignored) {
       // The larger tables serve as well.
     }

@@ -99,9 +99,9 @@ final class OutcomeRecorder {
   }
 
   private void settle(Task task, OutcomeReason outcome, @Nullable Object result) {
-    queue.remove(task);
     task.result = result;
     task.outcome = outcome;
+    queue.remove(task);
     counters.count(outcome);
   }
 }

@@ -9,10 +9,7 @@ import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.stats.PoolCounters;
 import io.github.executorguard.internal.stats.RollingStats;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -53,11 +50,11 @@ final class PoolState {
   final RollingStats stats;
   final WaitingTasks queue;
   final LimitUpdater limit;
-  private final Map<Task, CountDownLatch> blocked = new LinkedHashMap<>();
+  private final BlockedTasks blocked;
   private final List<Runnable> pauseCallbacks = new ArrayList<>();
 
   @SuppressWarnings("UnnecessaryLambda") // made once, so that draining needs no memory
-  private final Consumer<Task> enqueueBuffered = task -> enqueue(task, false);
+  private final Consumer<Task> enqueueAtBack = task -> enqueue(task, false);
 
   private final Dispatcher dispatcher;
   private final AfterUnlock afterUnlock;
@@ -88,7 +85,8 @@ final class PoolState {
     queue =
         profile.fair() || profile.ordered()
             ? new KeyedQueue(profile, sequence)
-            : new SingleQueue(profile, new TaskQueue(sequence), workers::usable, workers::ready);
+            : new SingleQueue(profile, new TaskQueue(sequence), workers);
+    blocked = new BlockedTasks(queue instanceof KeyedQueue);
     outcomes = new OutcomeRecorder(status, counters, queue, afterUnlock);
 
     alarm = new Alarm(dispatcher::now, afterUnlock);
@@ -136,7 +134,7 @@ final class PoolState {
     if (tryAdmit(task)) {
       latch.countDown();
     } else {
-      blocked.put(task, latch);
+      blocked.add(task, latch);
     }
     return latch;
   }
@@ -389,7 +387,7 @@ final class PoolState {
   void close() {
     status.closed = true;
     status.paused = false;
-    blocked.values().forEach(CountDownLatch::countDown);
+    blocked.releaseCallers();
   }
 
   void loseAll(PoolRejectedException exception) {
@@ -431,8 +429,7 @@ final class PoolState {
     if (loops > 0 && loops == workers.size()) {
       return false; // what is queued can start only after a loop's owner has stopped
     }
-    return queue.hasTaskBefore(drainRound)
-        || blocked.keySet().stream().anyMatch(task -> task.drainRound < drainRound);
+    return queue.hasTaskBefore(drainRound) || blocked.hasTaskBefore(drainRound);
   }
 
   boolean isTerminated() {
@@ -443,7 +440,7 @@ final class PoolState {
 
   void drainBuffer() {
     if (buffer.isOpen()) {
-      buffer.closeAndDrain(enqueueBuffered);
+      buffer.closeAndDrain(enqueueAtBack);
       publishGauges();
     }
   }
@@ -462,7 +459,7 @@ final class PoolState {
       drainBuffer();
     }
     if (!blocked.isEmpty() && !status.closed) {
-      admitBlocked();
+      blocked.admit(() -> !isFull(), this::hasShareFor, enqueueAtBack);
     }
     limit.update();
     if (queue.size() > 0) {
@@ -482,19 +479,6 @@ final class PoolState {
       Runnable callback = pauseCallbacks.get(0);
       afterUnlock.run(() -> runtime.runPauseCallback(callback));
       pauseCallbacks.remove(0);
-    }
-  }
-
-  /** Gives room to the task itself, so none is lost if its caller gives up at the same moment. */
-  private void admitBlocked() {
-    Iterator<Map.Entry<Task, CountDownLatch>> waiters = blocked.entrySet().iterator();
-    while (waiters.hasNext() && !isFull()) {
-      Map.Entry<Task, CountDownLatch> waiter = waiters.next();
-      if (hasShareFor(waiter.getKey())) {
-        enqueue(waiter.getKey(), false);
-        waiter.getValue().countDown();
-        waiters.remove();
-      }
     }
   }
 

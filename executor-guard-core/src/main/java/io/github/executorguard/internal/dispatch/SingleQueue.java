@@ -6,42 +6,62 @@ import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.PoolReport;
-import io.github.executorguard.internal.dispatch.AdaptiveOrder.Choice;
 import io.github.executorguard.internal.dispatch.TaskQueue.Placement;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import java.util.List;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One queue in one order: which waiting task runs next, which is dropped instead of started, and
  * which is evicted. It is the whole queue of a pool that uses no keys, and otherwise that of one
  * key.
+ *
+ * <p>While it is {@linkplain QueuePolicy overloaded}, it sheds a task that may well not finish in
+ * the time that it has left, if a task with a better chance waits. An adaptive queue also sheds, at
+ * any time, a task that will probably not finish.
  */
 final class SingleQueue implements WaitingTasks {
-  private final TaskQueue queue;
-  private final IntSupplier threads;
-  private final IntSupplier freeThreads;
-  private PoolProfile profile;
-  private @Nullable AdaptiveOrder adaptive;
+  /** What a queue needs to know of the pool around it. */
+  interface Server {
+    /** Returns how many threads serve the queue. */
+    int usable();
 
-  /** The suppliers give the threads that serve this queue, and those of them that have no task. */
-  SingleQueue(PoolProfile profile, TaskQueue queue, IntSupplier threads, IntSupplier freeThreads) {
+    /** Returns how many of those are ready to start a task. */
+    int ready();
+
+    /** Returns whether the pool is overloaded, and another queue could use a thread. */
+    default boolean isWantedElsewhere() {
+      return false;
+    }
+
+    /** Returns the run times to judge by, given the queue's own. */
+    default RunTimes runTimes(RunTimes own) {
+      return own;
+    }
+  }
+
+  /** Tasks that arrived within 5% of the timeout of each other have about the same chance. */
+  private static final int MARGIN_DIVISOR = 20;
+
+  final RunTimes runTimes = new RunTimes();
+  private final QueuePolicy policy = new QueuePolicy();
+  private final TaskQueue queue;
+  private final Server server;
+  private PoolProfile profile;
+
+  SingleQueue(PoolProfile profile, TaskQueue queue, Server server) {
     this.profile = profile;
     this.queue = queue;
-    this.threads = threads;
-    this.freeThreads = freeThreads;
-    configure(profile);
+    this.server = server;
   }
 
   @Override
   public void configure(PoolProfile changed) {
-    if (changed.queueOrder() != QueueOrder.ADAPTIVE) {
-      adaptive = null;
-    } else if (adaptive == null) {
-      adaptive = new AdaptiveOrder();
-    }
     profile = changed;
+  }
+
+  private boolean isAdaptive() {
+    return profile.queueOrder() == QueueOrder.ADAPTIVE;
   }
 
   @Override
@@ -61,26 +81,26 @@ final class SingleQueue implements WaitingTasks {
 
   @Override
   public void add(Task task, boolean startedThread) {
-    if (adaptive != null && queue.size() <= freeThreads.getAsInt()) {
-      adaptive.queueStarted(task.submittedAt);
+    if (queue.size() <= server.ready()) {
+      policy.onQueueStart(task.submittedAt);
     }
     queue.add(task, startedThread);
   }
 
   @Override
   public boolean prepareToBuffer(Task example) {
-    if (adaptive == null) {
+    if (!isAdaptive()) {
       queue.prepareFor(example);
     }
-    return adaptive == null;
+    return !isAdaptive();
   }
 
   @Override
   public boolean replaceOldest(Task task, int aboutToStart, OutcomeRecorder outcomes) {
     long now = task.submittedAt;
     boolean overloaded =
-        adaptive != null
-            && adaptive.evictsWhenFull(now, requireNonNull(profile.timeout()).toNanos());
+        isAdaptive()
+            && policy.isNewestFirst(now, requireNonNull(profile.timeout()).toNanos(), true);
     boolean dropsOldest = profile.rejection() == Rejection.DROP_OLDEST;
     Task victim =
         overloaded || dropsOldest ? queue.evictionCandidate(aboutToStart, !dropsOldest) : null;
@@ -93,40 +113,63 @@ final class SingleQueue implements WaitingTasks {
 
   @Override
   public void remove(Task task) {
+    if (task.list != null && task.ranOutOfTime()) {
+      policy.onTimeout(task.submittedAt);
+    }
     queue.remove(task);
   }
 
   @Override
   public @Nullable Task take(long now, OutcomeRecorder outcomes) {
     for (Task oldest = queue.oldest(); oldest != null; oldest = queue.oldest()) {
-      Choice choice = choose(oldest, now);
-      Task chosen = choice == Choice.NEWEST ? requireNonNull(queue.newest()) : oldest;
-      if (chosen.timeLeft(now) <= 0) {
-        outcomes.drop(chosen, OutcomeReason.EXPIRED, now);
-      } else if (choice == Choice.SHED_OLDEST) {
-        outcomes.drop(chosen, OutcomeReason.SHED, now);
-      } else {
+      Task chosen = oldest.timeLeft(now) <= 0 ? null : choose(oldest, now);
+      if (chosen != null) {
         return queue.removeBatch(
             chosen, chosen.batchHandler == null ? 1 : chosen.batchHandler.maxSize);
       }
+      outcomes.drop(
+          oldest, oldest.timeLeft(now) <= 0 ? OutcomeReason.EXPIRED : OutcomeReason.SHED, now);
     }
     return null;
   }
 
-  private Choice choose(Task oldest, long now) {
-    if (adaptive == null
-        || !oldest.hasDeadline()
-        || requireNonNull(oldest.list).placement != Placement.NORMAL) {
-      return Choice.OLDEST;
+  /** Returns the task to start, or null if the oldest should be shed first. */
+  private @Nullable Task choose(Task oldest, long now) {
+    if (!oldest.hasDeadline() || requireNonNull(oldest.list).placement != Placement.NORMAL) {
+      return oldest;
     }
-    return adaptive.choose(
-        now, oldest.timeout, oldest.timeLeft(now), queue.size(), threads.getAsInt());
+    long left = oldest.timeLeft(now);
+    long margin = oldest.timeout / MARGIN_DIVISOR;
+    // A task that has hardly waited is never shed, so the pool notices when tasks recover.
+    boolean hasWaited = left < oldest.timeout - margin;
+    RunTimes runs = server.runTimes(runTimes);
+    if (hasWaited && left < runs.enough() && isBetterTaskWaiting(left + margin, now)) {
+      return null;
+    }
+    if (!isAdaptive()) {
+      return oldest;
+    }
+    boolean hopeless = left < runs.tooShort();
+    double backlog = queue.size() * runs.mean() / server.usable();
+    boolean holdsTooMuch = hasWaited && (hopeless || backlog + runs.tooShort() > oldest.timeout);
+    boolean newestFirst = policy.isNewestFirst(now, oldest.timeout, holdsTooMuch);
+    if (hasWaited && hopeless) {
+      return null;
+    }
+    Task newest = requireNonNull(queue.newest());
+    return newestFirst && newest.timeLeft(now) > 0 ? newest : oldest;
+  }
+
+  private boolean isBetterTaskWaiting(long timeLeft, long now) {
+    return server.isWantedElsewhere()
+        || (policy.isOverloaded() && requireNonNull(queue.newest()).timeLeft(now) > timeLeft);
   }
 
   @Override
   public void onRunEnd(Task task, long now) {
-    if (adaptive != null) {
-      adaptive.recordRun(now - task.startedAt, task.outcome == OutcomeReason.TIMED_OUT);
+    runTimes.record(task.timeNeeded(now));
+    if (task.ranOutOfTime()) {
+      policy.onTimeout(task.submittedAt);
     }
   }
 

@@ -182,6 +182,18 @@ public class Task {
     return hasDeadline() ? deadline() - now : Long.MAX_VALUE;
   }
 
+  /** Returns whether it missed a deadline that counts its wait in the queue. */
+  final boolean ranOutOfTime() {
+    return outcome == OutcomeReason.EXPIRED
+        || (outcome == OutcomeReason.TIMED_OUT && kind.expiresInQueue);
+  }
+
+  /** Returns the time of a run that ends now. One that was cut off would have needed longer. */
+  final long timeNeeded(long now) {
+    long ran = now - startedAt;
+    return outcome == OutcomeReason.TIMED_OUT ? Math.max(ran, Math.min(2 * ran, timeout)) : ran;
+  }
+
   /** Returns whether completing its future could run the application's code. */
   public final boolean hasCallbacks() {
     return kind == TaskKind.FOREIGN_FUTURE || (future != null && future.hasCallbacks());

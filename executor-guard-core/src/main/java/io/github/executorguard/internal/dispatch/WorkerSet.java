@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
  * next if it leaves work in the queue. The last to go idle is the first woken, so that surplus
  * threads stay idle and retire.
  */
-final class WorkerSet {
+final class WorkerSet implements SingleQueue.Server {
   /** Few callbacks take this long, so the pool's size still limits the ordinary ones. */
   private static final long REPLACE_AFTER = TimeUnit.SECONDS.toNanos(1);
 
@@ -71,12 +71,14 @@ final class WorkerSet {
   }
 
   /** Returns the number of pooled workers that the limit lets work at once. */
-  int usable() {
+  @Override
+  public int usable() {
     return Math.min(size, status.limit);
   }
 
   /** Returns the number of free workers that the limit lets start a task. */
-  int ready() {
+  @Override
+  public int ready() {
     return Math.min(free(), Math.max(0, status.limit - busy));
   }
 

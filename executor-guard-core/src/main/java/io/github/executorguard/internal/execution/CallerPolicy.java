@@ -39,19 +39,19 @@ public final class CallerPolicy {
 
   /** Counts this thread as held. If it may not be held, refuses the task and returns null. */
   @Nullable Hold holdOrRefuse(Task task) {
-    boolean eventLoop = EventLoops.isCurrentThread();
-    Hold hold = eventLoop ? null : callers.tryHold(task.submittedAt());
+    if (EventLoops.isCurrentThread()) {
+      dispatcher.refuse(task, OutcomeReason.REJECTED_EVENT_LOOP);
+      return null;
+    }
+    Hold hold = callers.tryHold(task.key(), task.submittedAt());
     if (hold == null) {
       dispatcher.refuse(
           task,
-          eventLoop ? OutcomeReason.REJECTED_EVENT_LOOP : OutcomeReason.REJECTED_CALLER_LIMIT);
-      return null;
+          callers.hasRoomForOtherKeys()
+              ? OutcomeReason.REJECTED_KEY_LIMIT
+              : OutcomeReason.REJECTED_CALLER_LIMIT);
     }
-    Hold withinShare = callers.assignToKey(hold, task.key());
-    if (withinShare == null) {
-      dispatcher.refuse(task, OutcomeReason.REJECTED_KEY_LIMIT);
-    }
-    return withinShare;
+    return hold;
   }
 
   void release(@Nullable Hold hold) {

@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.github.executorguard.PoolProfile;
 
 /**
- * How the keys of a fair pool share a limited number of places: in its queue, or for held callers.
+ * How keys share a limited number of places: in a pool's queue, or for held callers. Any key may
+ * take one of the open places. The rest are kept for keys that are below their share.
  */
-public final class KeyShares {
-  private KeyShares() {}
-
+public record KeyShares(long places, int open) {
   public static double weightOf(PoolProfile profile, String key) {
     return profile.weights().getOrDefault(key, 1.0);
   }
@@ -21,22 +20,31 @@ public final class KeyShares {
         : requireNonNullElse(profile.maxThreadsPerKey(), Integer.MAX_VALUE);
   }
 
-  /**
-   * Returns the places that any key may take. The last tenth is kept for keys below their share.
-   */
-  public static int openPlaces(int places) {
-    return places < 2 ? places : places - (int) ((places + 9L) / 10);
+  /** Keeps the last tenth of the places. */
+  public static KeyShares of(int places) {
+    return new KeyShares(places, places < 2 ? places : places - (int) ((places + 9L) / 10));
   }
 
   /**
-   * Returns whether a key may take one more place.
+   * In a pool that is ordered but not fair, one key may fill the queue. It may not also take the
+   * places of the idle threads, which it cannot use.
+   */
+  public static KeyShares ofQueue(PoolProfile profile, int idleThreads) {
+    int capacity = profile.queueCapacity();
+    return profile.fair() ? of(capacity) : new KeyShares((long) capacity + idleThreads, capacity);
+  }
+
+  /**
+   * Returns whether a key may take one more place. Of the kept places it gets about two thirds at
+   * most, so that some are left for the next key.
    *
    * @param taken the places that all keys have
    * @param own the places that this key has
    * @param share its weight over that of all keys with work, itself included
+   * @param inDebt whether it has just had more than its share, and so has no right to a first place
    */
-  public static boolean mayTakePlace(int places, int taken, int own, double share) {
-    int open = openPlaces(places);
-    return taken < open || (taken < places && own < Math.max(1, Math.round(open * share)));
+  public boolean allows(int taken, int own, double share, boolean inDebt) {
+    boolean belowShare = own + 1 <= open * share || (own == 0 && !inDebt);
+    return taken < open || (belowShare && own < 2 * (places - taken));
   }
 }

@@ -356,4 +356,30 @@ class EngineRaceTests {
               () -> race.expect(steps.indexOf("second") == 2, "one at a time, in order"));
         });
   }
+
+  @Test
+  void twoKeysMeetTheLastHeldCallers() {
+    race(
+        sized(1, 1, 4).fair(true).maxHeldCallers(2),
+        race -> {
+          HeldCallers callers = new HeldCallers(race.dispatcher::profile);
+          race.expect(callers.tryHold("noisy", 0) != null, "a key alone has a place");
+          race.together(
+              () -> race.expect(callers.tryHold("noisy", 0) == null, "the last place is kept"),
+              () -> race.expect(callers.tryHold("quiet", 0) != null, "another key gets it"));
+        });
+  }
+
+  @Test
+  void aCancelMeetsItsKeyBecomingFree() {
+    race(
+        sized(2, 2, 4).fair(true).maxThreadsPerKey(1),
+        race -> {
+          race.submit("key", () -> "first");
+          CompletableFuture<String> second = race.submit("key", () -> "second");
+          race.submit("key", () -> "third");
+          race.workersArrive();
+          race.together(() -> second.cancel(true));
+        });
+  }
 }

@@ -86,6 +86,8 @@ final class RaceChecker {
               ClassUtils.resolveClassName(
                   "io.github.executorguard.internal.execution.SubmittedTask", null),
               AfterUnlock.class,
+              CallersByKey.class,
+              BlockedTasks.class,
               CallerPolicy.class,
               DeadlockDetector.class,
               TaskStage.class,

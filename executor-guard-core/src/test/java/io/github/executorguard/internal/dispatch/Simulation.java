@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.internal.stats.CounterSnapshot;
 import io.github.executorguard.internal.stats.OutcomeReason;
-import io.github.executorguard.internal.stats.SecondStats;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,7 +17,7 @@ import java.util.Random;
  * Runs a pool's real decision code against seeded open-loop arrivals, in simulated time and on one
  * thread. Times are in milliseconds.
  */
-public final class Simulation implements PoolRuntime {
+public final class Simulation extends NoThreads {
   /** How task times are spread around a mean of 1. */
   public enum Spread {
     FIXED,
@@ -57,7 +56,7 @@ public final class Simulation implements PoolRuntime {
 
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
-  private final List<Worker> workers = new ArrayList<>();
+
   private final Deque<Task> unstarted = new ArrayDeque<>();
   private final Random random;
   private final Spread spread;
@@ -192,11 +191,6 @@ public final class Simulation implements PoolRuntime {
     }
   }
 
-  @Override
-  public void startThread(Worker worker) {
-    workers.add(worker);
-  }
-
   private void schedule(Runnable action, long delayNanos) {
     events.add(new Event(now + delayNanos, eventCount++, action));
   }
@@ -218,21 +212,5 @@ public final class Simulation implements PoolRuntime {
           }
         },
         delayNanos);
-  }
-
-  @Override
-  public void notifyLoss(Task lost) {}
-
-  @Override
-  public void runPauseCallback(Runnable callback) {
-    throw new AssertionError("A simulated pool is never paused");
-  }
-
-  @Override
-  public void onSecondEnd(SecondStats second, long endedAt) {}
-
-  @Override
-  public void onTerminated() {
-    throw new AssertionError("A simulated pool is never closed");
   }
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** Some tasks that one sender gives one pool, in every way, and then waits for. */
@@ -52,6 +53,11 @@ final class Burst {
 
   private record Owned(CompletableFuture<?> future, Job job) {}
 
+  private final String key = "burst" + ThreadLocalRandom.current().nextLong();
+
+  /** The number of the key's last task, or the largest int while one runs. */
+  private final AtomicInteger lastInTurn = new AtomicInteger();
+
   private final Target target;
   private final List<Future<?>> futures = new ArrayList<>();
   private final List<Owned> owned = new ArrayList<>();
@@ -82,6 +88,10 @@ final class Burst {
     int way = ThreadLocalRandom.current().nextInt(10_000);
     if (way == 0) {
       call(job);
+    } else if (way < 1_000) {
+      own(target.pool.forKey(key).submitCompletable(inTurn(job)), job);
+    } else if (way < 2_000) {
+      own(target.pool.forKey(key + way).submitCompletable(job), job);
     } else if (way < 3_000) {
       own(target.pool.submitCompletable(job), job);
     } else if (way < 5_000) {
@@ -97,6 +107,20 @@ final class Burst {
     } else {
       target.pool.execute(job);
     }
+  }
+
+  private Runnable inTurn(Job job) {
+    int number = futures.size();
+    return () -> {
+      if (lastInTurn.getAndSet(Integer.MAX_VALUE) > number && target.pool.profile().ordered()) {
+        target.outOfOrder.increment();
+      }
+      try {
+        job.run();
+      } finally {
+        lastInTurn.set(number);
+      }
+    };
   }
 
   /** The JDK never completes a stage of its own whose exception cannot be printed. */

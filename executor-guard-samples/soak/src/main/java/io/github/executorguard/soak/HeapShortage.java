@@ -49,8 +49,8 @@ public final class HeapShortage {
   }
 
   /**
-   * Rounds differ in whether tasks time out, and in whether workers must be started again and
-   * again.
+   * Rounds differ in whether the pool is fair, whether tasks time out, and in whether workers must
+   * be started again and again.
    */
   private static List<String> useWhileFull(int round) throws InterruptedException {
     GuardedExecutor pool =
@@ -58,6 +58,7 @@ public final class HeapShortage {
             PoolProfile.builder("short-of-heap")
                 .coreSize(round % 4 < 2 ? 4 : 0)
                 .maxSize(4)
+                .fair(round % 3 == 1)
                 .keepAlive(Duration.ZERO)
                 .timeout(round % 2 == 0 ? Duration.ofMillis(20) : null)
                 .build());
@@ -99,7 +100,7 @@ public final class HeapShortage {
       try {
         Future<?> earlier = futures[i];
         if (earlier == null || earlier.isDone()) {
-          futures[i] = pool.submit(() -> LockSupport.parkNanos(100_000));
+          futures[i] = pool.forKey("key" + i % 7).submit(() -> LockSupport.parkNanos(100_000));
         }
       } catch (RuntimeException | OutOfMemoryError expected) {
         // The task was refused, and its sender knows.

@@ -20,16 +20,22 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /**
- * Sends tasks from many threads to one pool of each rejection policy, while their settings change
- * and the code around them throws. The tasks go in rounds; after each the pools come to rest, their
- * counts are audited and the heap is measured.
+ * Sends tasks from many threads to one pool of each rejection policy, a fair one and an ordered
+ * one, while their settings change and the code around them throws. The tasks go in rounds; after
+ * each the pools come to rest, their counts are audited and the heap is measured.
  */
 public final class Soak {
   private static final int SENDERS = 16;
   private static final int LONGEST_BURST = 1_000;
   private static final long MOST_GROWTH = 1 << 20;
 
-  final List<Target> targets = Stream.of(Rejection.values()).map(Target::new).toList();
+  final List<Target> targets =
+      Stream.concat(
+              Stream.of(Rejection.values()).map(policy -> new Target(policy, Target.Keys.NONE)),
+              Stream.of(
+                  new Target(Rejection.DROP_OLDEST, Target.Keys.FAIR),
+                  new Target(Rejection.BLOCK, Target.Keys.ORDERED)))
+          .toList();
   private final Queue<String> faults = new ConcurrentLinkedQueue<>();
   private final Duration maxWait;
 

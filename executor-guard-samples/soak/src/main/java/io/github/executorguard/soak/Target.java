@@ -7,6 +7,7 @@ import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.executorguard.PoolProfile.Rejection;
+import io.github.executorguard.PoolReport;
 import io.github.executorguard.PoolSnapshot;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -30,19 +31,29 @@ final class Target {
   final LongAdder cancelled = new LongAdder();
   final LongAdder pending = new LongAdder();
   final LongAdder wronglyRun = new LongAdder();
+  final LongAdder outOfOrder = new LongAdder();
   private final LongAdder lossesTold = new LongAdder();
   private final MeterRegistry registry = FaultyLibraries.registry();
 
-  Target(Rejection policy) {
+  /** What the pool does with keys. */
+  enum Keys {
+    NONE,
+    FAIR,
+    ORDERED
+  }
+
+  Target(Rejection policy, Keys keys) {
     pool =
         new GuardedExecutor(
-            PoolProfile.builder(policy.name().toLowerCase(Locale.ROOT))
+            PoolProfile.builder((policy + "-" + keys).toLowerCase(Locale.ROOT))
                 .coreSize(2)
                 .rejection(policy)
                 .blockTimeout(Duration.ofMillis(20))
                 .maxHeldCallers(2)
                 .droppedCounter("dropped")
                 .propagateContext(policy == Rejection.DROP)
+                .fair(keys == Keys.FAIR)
+                .ordered(keys == Keys.ORDERED)
                 .build());
     wraps = policy == Rejection.DROP || policy == Rejection.CALLER_RUNS;
     if (wraps) {
@@ -80,17 +91,20 @@ final class Target {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     int core = random.nextInt(3);
     boolean timed = !Fault.oneIn(4);
+    boolean mayReorder = timed && !pool.profile().ordered();
+    boolean capped = pool.profile().fair() && Fault.oneIn(3);
     pool.reconfigure(
         settings ->
             settings
                 .coreSize(core)
                 .maxSize(Math.max(1, core + random.nextInt(4)))
                 .queueCapacity(Fault.oneIn(10) ? random.nextInt(1, 100) : 4_000)
-                .growth(random.nextBoolean() ? Growth.QUEUE_FIRST : Growth.THREADS_FIRST)
+                .growth(List.of(Growth.values()).get(random.nextInt(Growth.values().length)))
                 .keepAlive(Duration.ofMillis(random.nextInt(20)))
                 .timeout(timed ? anyTimeout() : null)
                 .interruptOnTimeout(random.nextBoolean())
-                .queueOrder(timed && Fault.oneIn(3) ? QueueOrder.ADAPTIVE : QueueOrder.FIFO));
+                .maxThreadsPerKey(capped ? 1 : null)
+                .queueOrder(mayReorder && Fault.oneIn(3) ? QueueOrder.ADAPTIVE : QueueOrder.FIFO));
     if (Fault.oneIn(4)) {
       pool.stop(Fault.STOP_CALLBACK::maybeThrow);
       LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
@@ -124,6 +138,8 @@ final class Target {
             new Figure(
                 "dropped counter", (long) registry.get("dropped").counter().count(), unstarted),
             new Figure("gauges", (long) now.active() + now.queued() + now.heldCallers(), 0),
+            new Figure("tasks out of order", outOfOrder.sum(), 0),
+            new Figure("keys", PoolReport.of(pool).keys().size(), 0),
             new Figure("pending futures", pending.sum(), 0),
             new Figure("tasks run twice, or completed unrun", wronglyRun.sum(), 0))
         .filter(figure -> figure.actual() != figure.expected())
