@@ -25,6 +25,8 @@ public final class DeadWork {
    * @param enqueuedAt when the call was made
    * @param failedAt when its last attempt failed
    * @param error why its last attempt failed
+   * @param key the key that it holds, or null if its pool was not {@code ordered}
+   * @param behind how many calls of that key wait until this one is retried or discarded
    */
   public record Item(
       String id,
@@ -32,7 +34,7 @@ public final class DeadWork {
       int attempts,
       Instant enqueuedAt,
       @Nullable Instant failedAt,
-      @Nullable String error) {}
+      @Nullable String error, @Nullable String key, long behind) {}
 
   private final DurablePools pools;
 
@@ -88,7 +90,7 @@ public final class DeadWork {
   }
 
   /**
-   * Deletes a dead call for good.
+   * Deletes a dead call for good. The calls that wait behind it go on.
    *
    * @return false if the pool has no dead call with this id
    * @throws IllegalArgumentException if the pool is not one of {@link #pools()}

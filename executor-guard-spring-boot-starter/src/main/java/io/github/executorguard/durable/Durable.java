@@ -15,6 +15,9 @@ import java.lang.annotation.Target;
  * happen once. Anything else that it does happens at least once: see {@link CurrentAttempt#id()}.
  * With {@code @Transactional(propagation = NOT_SUPPORTED)} it holds no transaction or connection,
  * and all of it happens at least once.
+ *
+ * <p>On an {@code ordered} pool, the calls of one {@link io.github.executorguard.TaskKey} run one at
+ * a time, in the order in which they were made.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

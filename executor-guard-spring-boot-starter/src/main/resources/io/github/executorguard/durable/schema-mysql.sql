@@ -1,4 +1,4 @@
--- The work of one durable pool. Format 1. Times are in UTC.
+-- The work of one durable pool, on MySQL or MariaDB. Format 1. Times are in UTC.
 create table ${table} (
   task_instance varchar(100) not null,
   task_name varchar(100) not null,

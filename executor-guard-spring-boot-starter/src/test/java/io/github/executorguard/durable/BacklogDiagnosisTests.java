@@ -45,7 +45,8 @@ class BacklogDiagnosisTests {
             waitSeconds,
             newlyDead,
             newlyDead,
-            false);
+            false,
+            null);
     PoolProfile profile = PoolProfile.builder("billing").coreSize(2).build();
     return new BacklogDiagnosis(
             own, profile, finished > 0 ? 2 : 0, table, true, Duration.ofSeconds(2))

@@ -32,8 +32,11 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
   static final String TABLE = "durable_billing";
   private static final String SERVER = System.getenv("DURABLE_TEST_URL");
 
-  /** As in a JDBC URL, and in the name of the schema's file. */
+  /** As in a JDBC URL. */
   static final String PRODUCT = SERVER == null ? "h2" : SERVER.split(":", -1)[1];
+
+  /** As in the names of the schema's files. */
+  static final String SCRIPTS = isInnoDb() ? "mysql" : PRODUCT;
 
   private final List<Instance> instances = new CopyOnWriteArrayList<>();
   private final List<CountDownLatch> gates = new CopyOnWriteArrayList<>();
@@ -134,8 +137,12 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
   }
 
   int rows(String condition) {
+    return rowsIn(TABLE, condition);
+  }
+
+  int rowsIn(String table, String condition) {
     return jdbc.queryForObject(
-        "select count(*) from " + TABLE + " where " + FRESH + " and (" + condition + ")",
+        "select count(*) from " + table + " where " + FRESH + " and (" + condition + ")",
         Integer.class);
   }
 

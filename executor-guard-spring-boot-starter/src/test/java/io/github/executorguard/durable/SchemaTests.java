@@ -29,8 +29,8 @@ import org.springframework.core.io.ClassPathResource;
 class SchemaTests {
   @RegisterExtension final Cluster cluster = new Cluster();
 
-  private String resource(String name) throws IOException {
-    return new ClassPathResource(name, getClass()).getContentAsString(UTF_8);
+  static String resource(String name) throws IOException {
+    return new ClassPathResource(name, SchemaTests.class).getContentAsString(UTF_8);
   }
 
   @ParameterizedTest
@@ -109,7 +109,7 @@ class SchemaTests {
   @Test
   void theTemplateIsAFlywayMigration(@TempDir Path migrations) throws IOException {
     Files.writeString(
-        migrations.resolve("V2__durable.sql"), resource("schema-" + Cluster.PRODUCT + ".sql"));
+        migrations.resolve("V2__durable.sql"), resource("schema-" + Cluster.SCRIPTS + ".sql"));
     Instance app = cluster.instance("durable.initialize-schema=never");
     TestPropertyValues.of(
             "spring.flyway.locations=filesystem:" + migrations,
@@ -140,7 +140,7 @@ class SchemaTests {
     Instant enqueued = Instant.parse("2025-01-01T00:00:00Z");
     assertThat(app.dead().list("billing", 10))
         .containsExactly(
-            new DeadWork.Item("3", "charge", 10, enqueued, enqueued.plusSeconds(600), "declined"));
+            new DeadWork.Item("3", "charge", 10, enqueued, enqueued.plusSeconds(600), "declined", null, 0));
   }
 
   @ParameterizedTest

@@ -38,10 +38,11 @@ public final class CallTable {
   /**
    * What the table holds.
    *
-   * @param backlog all that is not dead, running and delayed calls included
+   * @param backlog all that is not dead, running, delayed and ordered calls included
    * @param waiting calls that are due and that no instance has claimed
    * @param oldest when the oldest call in the backlog was made, or its delay ended
    * @param waitingSince when the first of the waiting calls fell due
+   * @param ordered the calls that wait in the second table, if there is one
    * @param scanNanos how long the count took
    */
   public record TableCounts(
@@ -50,6 +51,7 @@ public final class CallTable {
       long dead,
       @Nullable Instant oldest,
       @Nullable Instant waitingSince,
+      OrderedTable.@Nullable Counts ordered,
       long scanNanos) {}
 
   /** Where the table's name leads on some connection. */
@@ -57,19 +59,26 @@ public final class CallTable {
 
   public final String name;
   public final Database database;
+  public final @Nullable OrderedTable ordered;
   private final Dialect dialect;
   private final String insert;
+  private final String insertWithKey;
   private volatile TableLocation polled;
 
-  public CallTable(String name, Database database) {
+  CallTable(String name, Database database, @Nullable OrderedTable ordered) {
     this.name = name;
     this.database = database;
     this.dialect = database.dialect;
-    this.insert =
-        "insert into %s (%s) select ?, ?, ?, ?, ? %s where %s = ?"
-            .formatted(
-                name, INSERTED, dialect.isInnoDb() ? "from dual" : "", dialect.identityOf(name));
+    this.ordered = ordered;
+    this.insert = insertInto(name, INSERTED);
+    this.insertWithKey = insertInto(name + OrderedTable.SUFFIX, OrderedTable.INSERTED);
     this.polled = database.briefly(this::locate);
+  }
+
+  private String insertInto(String table, String columns) {
+    String values = columns.replaceAll("\\w+", "?") + (dialect.isInnoDb() ? " from dual" : "");
+    return "insert into %s (%s) select %s where %s = ?"
+        .formatted(table, columns, values, dialect.identityOf(name));
   }
 
   private TableLocation locate(JdbcTemplate jdbc) {
@@ -85,18 +94,24 @@ public final class CallTable {
     return options < 0 ? url : url.substring(0, options);
   }
 
-  /** Stores a call, unless this connection leads to another table than the one that is polled. */
-  public void insert(Connection connection, String method, String data, Duration delay)
+  /**
+   * Stores a call, unless this connection leads to another table than the one that is polled. One
+   * with a key goes to the second table, to wait for its turn.
+   */
+  public void insert(Connection connection, String method, @Nullable String key, String data, Duration delay)
       throws SQLException {
     Instant now = Instant.now();
     TableLocation expected = polled;
-    try (PreparedStatement statement = connection.prepareStatement(insert)) {
+    try (PreparedStatement statement = connection.prepareStatement(key == null ? insert : insertWithKey)) {
       statement.setString(1, newId(now));
       statement.setString(2, method);
       statement.setString(3, data);
       statement.setObject(4, dialect.parameter(now.plus(delay)));
       statement.setObject(5, dialect.parameter(now));
-      statement.setString(6, expected.identity());
+      if (key != null) {
+        statement.setBytes(6, OrderedTable.bytesOf(key));
+      }
+      statement.setString(key == null ? 6 : 7, expected.identity());
       if (!serverOf(connection).equals(expected.server()) || statement.executeUpdate() != 1) {
         throw new IllegalStateException(
             ("Nothing was stored: this thread's connection leads to another table %s than the one"
@@ -128,26 +143,35 @@ public final class CallTable {
         jdbc -> {
           polled = locate(jdbc);
           long start = System.nanoTime();
+          OrderedTable.Counts second = ordered == null ? null : ordered.count(jdbc);
           RowMapper<TableCounts> read =
               (row, index) ->
                   new TableCounts(
-                      row.getLong("total") - row.getLong("dead"),
+                      row.getLong("total") - row.getLong("dead") + (second == null ? 0 : second.behind()),
                       row.getLong("waiting"),
                       row.getLong("dead"),
-                      dialect.instant(row, "oldest"),
+                      earlier(dialect.instant(row, "oldest"), second == null ? null : second.oldest()),
                       dialect.instant(row, "since"),
-                      System.nanoTime() - start);
+second, System.nanoTime() - start);
           return jdbc.query(query, read, never(), now(), now(), never()).get(0);
         });
   }
 
+  private static @Nullable Instant earlier(@Nullable Instant one, @Nullable Instant other) {
+    return one == null || (other != null && other.isBefore(one)) ? other : one;
+  }
+
   /** Whether a call of one of these methods is due, or is running on any instance. */
   public boolean hasDue(Set<String> methods) {
-    String query =
-        "select 1 from %s where execution_time <= ? and task_name in (%s) limit 1"
-            .formatted(name, String.join(", ", Collections.nCopies(methods.size(), "?")));
+    String isDue =
+        "c.execution_time <= ? and c.task_name in (%s)"
+            .formatted(String.join(", ", Collections.nCopies(methods.size(), "?")));
+    Stream<String> queries =
+        Stream.concat(
+            Stream.of("select 1 from " + name + " c where " + isDue),
+            Stream.ofNullable(ordered == null ? null : ordered.keysNotHeldBy("not (" + isDue + ")")));
     Object[] values = Stream.concat(Stream.of(now()), methods.stream()).toArray();
-    return database.patiently(jdbc -> !jdbc.queryForList(query, values).isEmpty());
+    return database.patiently(jdbc -> queries.anyMatch(query -> !jdbc.queryForList(query + " limit 1", values).isEmpty()));
   }
 
   public long countDead() {
@@ -157,8 +181,10 @@ public final class CallTable {
 
   public List<DeadWork.Item> listDead(int limit) {
     String query =
-        "select %s from %s%s order by last_failure desc, task_instance limit ?"
-            .formatted(COLUMNS, name, DEAD);
+        "select %s from (select %s from %s%s order by %s limit ?) c order by %5$s"
+            .formatted(
+                "c.*, " + (ordered == null ? "null as task_key, 0 as behind" : ordered.keyColumns()),
+                COLUMNS, name, DEAD, "last_failure desc, task_instance");
     RowMapper<DeadWork.Item> read =
         (row, index) ->
             new DeadWork.Item(
@@ -167,7 +193,8 @@ public final class CallTable {
                 row.getInt("consecutive_failures"),
                 requireNonNull(dialect.instant(row, "enqueued_at")),
                 dialect.instant(row, "last_failure"),
-                row.getString("last_error"));
+                row.getString("last_error"),
+ OrderedTable.keyIn(row), row.getLong("behind"));
     return database.patiently(jdbc -> jdbc.query(query, read, never(), limit));
   }
 
@@ -181,6 +208,11 @@ public final class CallTable {
         : database.briefly(
             jdbc ->
                 jdbc.update(revive + " and task_instance = ?", now(), never(), Text.oneLine(id)));
+  }
+
+  /** Returns the key that a call in this table holds, or null if it was stored without one. */
+  public @Nullable String keyOf(String id) {
+    return ordered == null ? null : ordered.keyOf(Text.oneLine(id));
   }
 
   public boolean discardDead(String id) {

@@ -43,8 +43,10 @@ public enum Dialect {
     return this == MYSQL || this == MARIADB;
   }
 
-  ClassPathResource schema() {
-    return new ClassPathResource("schema-" + Text.of(this) + ".sql", Durable.class);
+  /** Returns a table's template: "schema" or "ordered". MariaDB uses MySQL's. */
+  ClassPathResource script(String name) {
+    return new ClassPathResource(
+        name + "-" + Text.of(isInnoDb() ? MYSQL : this) + ".sql", Durable.class);
   }
 
   /**

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool's table. The name goes into SQL unquoted, so it is held to what needs no quotes. */
 public final class TableNames {
-  private static final int MAX_LENGTH = 63;
+  static final int MAX_LENGTH = 63;
 
   private static final Pattern SPELLABLE = Pattern.compile("[A-Za-z0-9._-]+");
 

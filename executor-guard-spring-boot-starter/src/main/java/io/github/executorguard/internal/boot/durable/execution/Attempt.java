@@ -32,6 +32,10 @@ final class Attempt {
 
   final ClaimedRow row;
   final MethodRunner runner;
+
+  /** The key that the row holds, or null if it was stored without one. */
+  final @Nullable String key;
+
   final boolean holdsConnection;
 
   /** Whether instances keep dying while they hold this row, so that it may be the cause. */
@@ -55,10 +59,12 @@ final class Attempt {
       ClaimedRow row,
       ExecutionOperations<byte[]> operations,
       MethodRunner runner,
+      @Nullable String key,
       boolean suspect) {
     this.row = row;
     this.operations = operations;
     this.runner = runner;
+    this.key = key;
     this.suspect = suspect;
     this.holdsConnection = runner.transaction().holdsConnection();
   }

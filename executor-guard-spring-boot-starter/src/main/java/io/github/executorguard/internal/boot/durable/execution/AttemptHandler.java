@@ -20,6 +20,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -49,13 +50,15 @@ final class AttemptHandler {
   private final ClaimLimiter limiter;
   private final ClaimExecutor executor;
   private final AttemptRecorder recorder;
+  private final Consumer<String> advanceKey;
 
-  AttemptHandler(PoolWork work, ClaimLimiter limiter, ClaimExecutor executor) {
+  AttemptHandler(PoolWork work, ClaimLimiter limiter, ClaimExecutor executor, Consumer<String> advanceKey) {
     this.pool = ThreadPoolExecutorView.engineOf(work.pool()).submitter();
     this.table = work.table();
     this.heartbeat = work.settings().heartbeat();
     this.limiter = limiter;
     this.executor = executor;
+    this.advanceKey = advanceKey;
     this.recorder = new AttemptRecorder(work.name(), work.monitor()::retried, stopped);
   }
 
@@ -63,7 +66,8 @@ final class AttemptHandler {
     ClaimedRow row = new ClaimedRow(table, execution);
     Attempt attempt;
     try {
-      attempt = new Attempt(row, operations, runner, row.crashes() >= CRASHES_TO_SUSPECT);
+      String key = table.keyOf(execution.getId());
+      attempt = new Attempt(row, operations, runner, key, row.crashes() >= CRASHES_TO_SUSPECT);
       if (attempt.suspect && execution.consecutiveFailures >= runner.schedule().maxAttempts()) {
         recorder.killedItsInstances(row);
         return;
@@ -83,9 +87,9 @@ final class AttemptHandler {
     if (runner.transaction().locksRow()) {
       // A heartbeat would wait for that lock, and hold up those of all other rows.
       attempt.rowLockedOrDone.join();
-      executor.continueWithoutHeartbeats(() -> record(attempt, failure.join()));
+      executor.continueWithoutHeartbeats(() -> finish(attempt, failure.join()));
     } else {
-      record(attempt, failure.join());
+      finish(attempt, failure.join());
     }
   }
 
@@ -109,21 +113,32 @@ final class AttemptHandler {
 
   private CompletableFuture<?> start(Attempt attempt) {
     try {
+      // A call from before the pool was ordered waits for no other.
+      String ownKey = table.ordered == null ? null : attempt.row.execution.getId();
       return pool.submitStoredCall(
           attempt.runner.method().name(),
-          null,
+          attempt.key != null ? attempt.key : ownKey,
           () -> attempt.run(table.database.budget, heartbeat.multipliedBy(2)));
     } catch (Throwable refusal) {
       return CompletableFuture.failedFuture(refusal);
     }
   }
 
-  private void record(Attempt attempt, @Nullable Throwable failure) {
-    if (failure == null) {
-      return;
+  private void finish(Attempt attempt, @Nullable Throwable failure) {
+    if (failure != null) {
+      record(attempt, failure);
     }
+    if (attempt.key != null) {
+      advanceKey.accept(attempt.key);
+    }
+  }
+
+  private void record(Attempt attempt, Throwable failure) {
     boolean endsApplication = attempt.isEndingTheApplication();
-    if (attempt.runner.transaction().locksRow()) {
+    if (attempt.key != null && !endsApplication) {
+      // An abandoned attempt keeps its row until it ends, or its key's calls could overlap.
+      attempt.offThread.join();
+    } else if (attempt.runner.transaction().locksRow()) {
       // An attempt that has timed out keeps the lock until it ends.
       while (!attempt.offThread.isDone() && !isStopped()) {
         LockSupport.parkNanos(LOCK_CHECK_NANOS);

@@ -11,6 +11,7 @@ import io.github.executorguard.PoolProfile;
 import io.github.executorguard.durable.Durable;
 import io.github.executorguard.internal.boot.durable.database.ClaimedRow;
 import io.github.executorguard.internal.boot.durable.database.Database;
+import io.github.executorguard.internal.boot.durable.database.OrderedTable;
 import io.github.executorguard.internal.boot.durable.database.SchedulerDataSource;
 import io.github.executorguard.internal.boot.durable.database.SchedulerDialect;
 import io.github.executorguard.internal.boot.settings.GlobalProperties.DurableProperties;
@@ -23,6 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pool's db-scheduler, from a start of the application to the next stop. It polls, claims rows,
@@ -43,6 +45,7 @@ public final class PoolScheduler {
   private final boolean allHoldConnections;
   private final ClaimLimiter limiter;
   private final ClaimExecutor executor;
+  private final @Nullable KeyAdvancer keys;
   private final AttemptHandler handler;
   private final LoopExecutor housekeeper;
   private final Scheduler scheduler;
@@ -57,9 +60,11 @@ public final class PoolScheduler {
         work.methods().values().stream().allMatch(method -> method.transaction().holdsConnection());
     limiter = new ClaimLimiter(this::capacity, settings, this::poll);
     executor = new ClaimExecutor(limiter, threads("claim"));
-    handler = new AttemptHandler(work, limiter, executor);
-    // Heartbeats, the search for dead instances' rows, and the monitor.
-    housekeeper = new LoopExecutor(3, threads("housekeeper"));
+    OrderedTable ordered = work.table().ordered;
+    keys = ordered == null || !settings.run() ? null : new KeyAdvancer(work, ordered, limiter::workIsDue, threads("keys"));
+    handler = new AttemptHandler(work, limiter, executor, keys == null ? key -> {} : keys::advance);
+    // Heartbeats, the search for dead instances' rows, the monitor, and the sweep of keys.
+    housekeeper = new LoopExecutor(4, threads("housekeeper"));
     SchedulerDialect dialect = new SchedulerDialect(database.dialect, this::beginPoll);
     scheduler =
         Scheduler.create(
@@ -147,8 +152,18 @@ public final class PoolScheduler {
     limiter.workIsDue();
   }
 
+  /** A call of this key has been committed or discarded on this instance. */
+  public void keyHasChanged(String key) {
+    if (keys != null) {
+      keys.advanceSoon(key);
+    }
+  }
+
   public void start() {
     housekeeper.repeat(work.monitor()::refresh);
+    if (keys != null) {
+      housekeeper.repeat(keys::sweep);
+    }
     if (work.settings().run()) {
       scheduler.start();
     }
@@ -175,6 +190,9 @@ public final class PoolScheduler {
 
   /** Hands back what the pool's drain left. */
   public void stop() {
+    if (keys != null) {
+      keys.stop();
+    }
     handler.stop();
     scheduler.stop();
   }

@@ -9,6 +9,8 @@ import io.github.executorguard.Diagnosis.State;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolReport;
 import io.github.executorguard.Recommendation;
+import io.github.executorguard.internal.boot.durable.monitoring.BacklogFigures.OrderedFigures;
+import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
 
 /**
@@ -59,14 +61,28 @@ public record BacklogDiagnosis(
     if (table.unreadable()) {
       return found(State.FAILING_DOWNSTREAM, "Failing downstream: the table cannot be read.");
     }
+    OrderedFigures ordered = table.ordered();
+    if (ordered != null && ordered.behindDead() > 0) {
+      return found(
+          State.FAILING_DOWNSTREAM,
+          "Failing downstream: dead calls hold up %s of their keys. Retry or discard them.",
+          count(ordered.behindDead(), "later call"));
+    }
     if (table.newlyDead() > 0) {
       return found(
           State.FAILING_DOWNSTREAM,
           "Failing downstream: %s used up all attempts lately.",
           count(table.newlyDead(), "stored call"));
     }
-    if (table.waitSeconds() * 1e3 <= (double) patience.toMillis()) {
-      return own.diagnosis();
+    if (!isLong(table.waitSeconds())) {
+      return ordered != null && isLong(ordered.largestKeyWaitSeconds())
+          ? found(
+              State.BACKLOGGED,
+              "Backlogged: key '%s' has %s waiting for an earlier one, the first for %s.",
+              Text.oneLine(String.valueOf(ordered.largestKey())),
+              count(ordered.largestKeyCalls(), "call"),
+              time(ordered.largestKeyWaitSeconds() * 1e9))
+          : own.diagnosis();
     }
     String wait = time(table.waitSeconds() * 1e9);
     if (runs && active == 0 && finished == 0 && growth >= 0) {
@@ -92,6 +108,10 @@ public record BacklogDiagnosis(
         : found(State.BACKLOGGED, "Backlogged: a stored call has been due for %s.", wait);
   }
 
+  private boolean isLong(double waitSeconds) {
+    return waitSeconds * 1e3 > (double) patience.toMillis();
+  }
+
   @SuppressWarnings("AnnotateFormatMethod") // the annotation's jar is not there at run time
   private static Diagnosis found(State state, String sentence, Object... figures) {
     return new Diagnosis(state, sentence.formatted(figures));
@@ -102,6 +122,12 @@ public record BacklogDiagnosis(
     if (!runs) {
       return new Recommendation(
           null, "This instance only stores calls: look at those that run them.");
+    }
+    if (state == State.BACKLOGGED && !isLong(table.waitSeconds())) {
+      return new Recommendation(
+          null,
+          "More threads would not help: a key's calls run one at a time. Use finer keys, or find"
+              + " why that key's first call is slow or failing.");
     }
     if (state.compareTo(State.SLOW_DOWNSTREAM) >= 0 || finished == 0) {
       return new Recommendation(

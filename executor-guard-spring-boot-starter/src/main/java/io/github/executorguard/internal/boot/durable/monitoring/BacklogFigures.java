@@ -1,5 +1,7 @@
 package io.github.executorguard.internal.boot.durable.monitoring;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A durable pool's stored calls, as its endpoint entry shows them. Rates cover about ten seconds.
  *
@@ -10,6 +12,7 @@ package io.github.executorguard.internal.boot.durable.monitoring;
  * @param waitSeconds how long the first of the waiting calls has been due
  * @param newlyDead how far {@code dead} rose
  * @param unreadable whether the latest count failed, so that the figures are old
+ * @param ordered the calls that wait for their key, or null if the pool has no table for them
  */
 public record BacklogFigures(
     long stored,
@@ -22,4 +25,20 @@ public record BacklogFigures(
     double oldestAgeSeconds,
     long dead,
     long newlyDead,
-    boolean unreadable) {}
+    boolean unreadable,
+    @Nullable OrderedFigures ordered) {
+
+  /**
+   * Calls that wait for an earlier call of their key.
+   *
+   * @param behindDead those of them whose key a dead call holds
+   * @param largestKey the key that has the most of them, if any has
+   * @param largestKeyWaitSeconds how long the first of that key's has been due
+   */
+  public record OrderedFigures(
+      long behind,
+      long behindDead,
+      @Nullable String largestKey,
+      long largestKeyCalls,
+      double largestKeyWaitSeconds) {}
+}

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.github.executorguard.durable.Durable;
 import io.github.executorguard.internal.boot.durable.database.CallTable;
 import io.github.executorguard.internal.boot.durable.database.CallTable.TableCounts;
+import io.github.executorguard.internal.boot.durable.database.OrderedTable;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -51,7 +52,7 @@ public final class BacklogMonitor {
   /** Oldest first. Only one thread at a time writes it. */
   private volatile List<CountSample> samples = List.of();
 
-  private volatile TableCounts latest = new TableCounts(0, 0, 0, null, null, 0);
+  private volatile TableCounts latest = new TableCounts(0, 0, 0, null, null, null, 0);
   private volatile boolean unreadable;
 
   public BacklogMonitor(String pool, CallTable table, Duration pollInterval) {
@@ -101,7 +102,7 @@ public final class BacklogMonitor {
     List<CountSample> recent = samples;
     if (recent.isEmpty()) {
       return new BacklogFigures(
-          stored.sum(), storeFailures.sum(), 0, 0, 0, 0, 0, 0, 0, 0, unreadable);
+          stored.sum(), storeFailures.sum(), 0, 0, 0, 0, 0, 0, 0, 0, unreadable, null);
     }
     CountSample first = recent.get(0);
     CountSample last = recent.get(recent.size() - 1);
@@ -119,7 +120,19 @@ public final class BacklogMonitor {
         secondsSince(counts.oldest()),
         counts.dead(),
         Math.max(0, counts.dead() - first.counts().dead()),
-        unreadable);
+        unreadable,
+        figuresOf(counts.ordered(), countAge));
+  }
+
+  private static BacklogFigures.@Nullable OrderedFigures figuresOf(OrderedTable.@Nullable Counts counts, double countAge) {
+    return counts == null
+        ? null
+        : new BacklogFigures.OrderedFigures(
+            counts.behind(),
+            counts.behindDead(),
+            counts.largest().key(),
+            counts.largest().calls(),
+            Math.max(0, secondsSince(counts.largest().since()) - countAge));
   }
 
   private static double secondsSince(@Nullable Instant time) {

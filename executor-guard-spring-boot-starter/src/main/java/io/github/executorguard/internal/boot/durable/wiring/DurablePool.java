@@ -14,7 +14,9 @@ import io.github.executorguard.internal.boot.settings.GlobalProperties.DurablePr
 import io.github.executorguard.internal.execution.StoredWork;
 import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +28,15 @@ public final class DurablePool implements StoredWork {
   /** A call that was stored elsewhere waits for up to one poll, however idle the pool is. */
   private static final int POLLS_OF_PATIENCE = 2;
 
+  /** Equal for one key, so that a transaction of many calls wakes the pool once for each. */
+  private record WakeUp(DurablePool pool, @Nullable String key) implements Runnable {
+    @Override
+    public void run() {
+      pool.wakeUp(key);
+    }
+  }
+
   final PoolWork work;
-
-  /** One object, so that a transaction of many calls wakes the poller once. */
-  private final Runnable wakeUp = this::workIsDue;
-
   private final CallerTransactions transactions;
   private volatile @Nullable PoolScheduler scheduler;
 
@@ -47,15 +53,16 @@ public final class DurablePool implements StoredWork {
     return work.monitor().figures();
   }
 
-  void store(MethodRunner method, @Nullable Object payload) {
+  void store(MethodRunner method, @Nullable Object payload, Supplier<@Nullable String> taskKey) {
     String name = method.method().name();
     try {
+      String key = work.pool().profile().ordered() ? Objects.requireNonNullElse(taskKey.get(), name) : null;
       boolean propagates = work.pool().profile().propagateContext();
       String data =
           method.format().write(payload, propagates ? method.context().get().capture() : null);
       transactions.store(
-          connection -> table().insert(connection, name, data, method.schedule().delay()),
-          wakeUp,
+          connection -> table().insert(connection, name, key, data, method.schedule().delay()),
+          new WakeUp(this, key),
           failure -> lost(name, failure));
       work.monitor().stored();
     } catch (RuntimeException e) {
@@ -82,22 +89,26 @@ public final class DurablePool implements StoredWork {
     int retried = table().retryDead(id);
     if (retried > 0) {
       LOG.info("Pool '%s' will retry %d dead calls.".formatted(work.name(), retried));
-      workIsDue();
+      wakeUp(null);
     }
     return retried;
   }
 
   public boolean discardDead(String id) {
+    String key = table().keyOf(id);
     boolean discarded = table().discardDead(id);
     if (discarded) {
       LOG.warn("Pool '%s' discarded dead call %s.".formatted(work.name(), Text.oneLine(id)));
+      wakeUp(key);
     }
     return discarded;
   }
 
-  private void workIsDue() {
+  private void wakeUp(@Nullable String key) {
     PoolScheduler current = scheduler;
-    if (current != null) {
+    if (current != null && key != null) {
+      current.keyHasChanged(key);
+    } else if (current != null) {
       current.workIsDue();
     }
   }

@@ -73,9 +73,9 @@ public final class DurablePools {
         .forEach(registry -> all().forEach(pool -> pool.work.monitor().bindTo(registry)));
   }
 
-  void store(DurableMethod method, @Nullable Object payload) {
+  void store(DurableMethod method, @Nullable Object payload, Supplier<@Nullable String> key) {
     DurablePool pool = open(method);
-    pool.store(requireNonNull(pool.work.methods().get(method.name())), payload);
+    pool.store(requireNonNull(pool.work.methods().get(method.name())), payload, key);
   }
 
   /** Makes a method ready to be called and run, if it is not already. */
@@ -113,6 +113,11 @@ public final class DurablePools {
             beans,
             name,
             "@Durable method %s names '%s', which is not a pool".formatted(method, name));
+    method.require(
+        !executor.profile().fair(),
+        "is on pool '%s', which is fair, and stored calls cannot share thread time".formatted(name),
+        "Remove fair from the pool, or give the method another pool. With ordered alone, keys take"
+            + " turns, one call at a time");
     ExecutorGuardSettings all = beans.getBean(ExecutorGuardSettings.class);
     DurableProperties settings = all.global().durable();
     String tableName = TableNames.of(name, all.durableTables().get(name));
@@ -123,8 +128,7 @@ public final class DurablePools {
           case EMBEDDED -> database.isEmbedded();
           case NEVER -> false;
         };
-    TableCheck.require(database, tableName, mayCreate, settings.run());
-    CallTable table = new CallTable(tableName, database);
+    CallTable table = new TableCheck(database, tableName, mayCreate, settings.run()).open(executor.profile().ordered());
     BacklogMonitor monitor = new BacklogMonitor(name, table, settings.pollInterval());
     return new DurablePool(
         new PoolWork(name, executor, table, new ConcurrentHashMap<>(), settings, monitor),

@@ -9,6 +9,7 @@ import io.github.executorguard.internal.boot.durable.execution.MethodRunner;
 import io.github.executorguard.internal.boot.scan.BeanScanner;
 import io.github.executorguard.internal.boot.scan.BeanScanner.PoolAnnotation;
 import io.github.executorguard.internal.boot.scan.PoolLookup;
+import io.github.executorguard.internal.keys.KeyExpressions;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
@@ -44,6 +45,7 @@ final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
   private final Map<MethodClassKey, DurableMethod> called = new ConcurrentHashMap<>();
   private final Supplier<DurablePools> pools =
       SingletonSupplier.of(() -> beans().getBean(DurablePools.class));
+  private final Supplier<KeyExpressions> keys = SingletonSupplier.of(() -> new KeyExpressions(beans()));
   private final BeanScanner scanner;
   private @Nullable ConfigurableListableBeanFactory beans;
 
@@ -165,7 +167,7 @@ final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
                   + " class, or with @Lazy(false).")
               .formatted(method, method.beanName()));
     }
-    pools.get().store(method, call.getArguments()[0]);
+    pools.get().store(method, call.getArguments()[0], () -> keys.get().keyOf(call));
     return null;
   }
 
