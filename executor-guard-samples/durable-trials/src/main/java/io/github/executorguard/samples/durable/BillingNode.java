@@ -3,12 +3,14 @@ package io.github.executorguard.samples.durable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.github.executorguard.TaskKey;
 import io.github.executorguard.durable.CurrentAttempt;
 import io.github.executorguard.durable.Durable;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -17,13 +19,20 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * One process of the crash trial. It places its share of the orders, up to the last number that it
- * has read from standard input, and charges for anyone's. It reports on standard output, and ends
+ * has read from standard input, and charges for and posts anyone's. It reports on standard output, and ends
  * when standard input does.
  */
 public final class BillingNode {
   static final String URL_VARIABLE = "BILLING_URL";
 
-  record Charge(int order) {}
+  /** A multiple of the number of nodes, so that one node places all of an account's orders. */
+  static final int ACCOUNTS = 6;
+
+  record Charge(int order) {
+    public int account() {
+      return order % ACCOUNTS;
+    }
+  }
 
   static class Billing {
     private final JdbcTemplate jdbc;
@@ -37,6 +46,24 @@ public final class BillingNode {
     public void charge(Charge charge) {
       jdbc.update("insert into charges values (?)", charge.order());
       System.out.println("started " + charge.order() + " " + CurrentAttempt.id());
+      workAndDecline(charge);
+    }
+
+    /** Notes the account's latest entry, which shows if calls overlap or are out of order. */
+    @Durable(value = "ledgerExecutor", name = "post")
+    @TaskKey("#p0.account")
+    public void post(Charge charge) {
+      Integer previous =
+          jdbc.queryForObject(
+              "select coalesce(max(id), 0) from entries where account = ?",
+              Integer.class,
+              charge.account());
+      jdbc.update("insert into entries values (?, ?, ?)", charge.order(), charge.account(), previous);
+      System.out.println("posting " + charge.order());
+      workAndDecline(charge);
+    }
+
+    private static void workAndDecline(Charge charge) {
       LockSupport.parkNanos(10_000_000);
       if (charge.order() % 100 == 0 && CurrentAttempt.number() == 1) {
         throw new IllegalStateException("Every hundredth charge is declined once.");
@@ -66,8 +93,10 @@ public final class BillingNode {
         Applications.start(
             Billing.class,
             requireNonNull(System.getenv(URL_VARIABLE)),
-            8,
+            12,
             "pools.billingExecutor.core-size=4",
+"pools.ledgerExecutor.core-size=4",
+"pools.ledgerExecutor.ordered=true",
             "durable.heartbeat=500ms",
             "durable.poll-interval=200ms",
             "durable.retry-delay=100ms")) {
@@ -113,7 +142,8 @@ public final class BillingNode {
       place(order, true);
       System.out.println("committed " + order);
     }
-    if (jdbc.queryForList("select 1 from durable_billing_executor limit 1").isEmpty()) {
+    if (Stream.of("durable_billing_executor", "durable_ledger_executor_ordered")
+.allMatch(table -> jdbc.queryForList("select 1 from " + table + " limit 1").isEmpty())) {
       System.out.println("idle " + goal);
     }
   }
@@ -123,6 +153,7 @@ public final class BillingNode {
         status -> {
           jdbc.update("insert into orders values (?)", order);
           billing.charge(new Charge(order));
+          billing.post(new Charge(order));
           if (!commit) {
             status.setRollbackOnly();
           }

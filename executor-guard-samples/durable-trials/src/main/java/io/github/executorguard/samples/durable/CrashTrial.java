@@ -17,7 +17,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /**
  * Charges for orders on real processes while breaking them, and checks that each committed order is
- * charged exactly once. Each round releases more orders and strikes while they are being charged.
+ * charged exactly once, and posted in its account's order. Each round releases more orders and strikes while they are being charged.
  */
 final class CrashTrial {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -61,6 +61,8 @@ final class CrashTrial {
     System.out.printf("%n%d orders on %d node(s), logging to %s%n", orders, size, log);
     jdbc.execute("create table orders (id integer primary key)");
     jdbc.execute("create table charges (id integer)"); // no key, so that a double charge shows
+    jdbc.execute("create table entries (id integer, account integer, previous integer)");
+    jdbc.execute("create index latest_entry on entries (account, id)");
     try {
       for (int index = 0; index < size; index++) {
         nodes.add(new Node(index, size, url, log, evidence));
@@ -132,12 +134,13 @@ final class CrashTrial {
     Map<String, Long> faults = evidence.faults(jdbc, orders);
     faults.forEach((fault, count) -> System.out.printf("%6d %s%n", count, fault));
     System.out.printf("%6d charges were cut short and ran again%n", evidence.interrupted());
+    System.out.printf("%6d ordered calls were cut short and ran again%n", evidence.postingsInterrupted());
     if (faults.values().stream().anyMatch(count -> count != 0)) {
       throw new IllegalStateException("The trial found faults. See " + log);
     }
     if (evidence.interrupted() == 0) {
       throw new IllegalStateException("No blow struck a running charge, so nothing was proved.");
     }
-    System.out.printf("Each of %d committed orders was charged exactly once.%n", orders);
+    System.out.printf("Each of %d committed orders was charged exactly once, and posted in order.%n", orders);
   }
 }

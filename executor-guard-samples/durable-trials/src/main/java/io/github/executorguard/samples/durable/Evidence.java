@@ -15,6 +15,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 final class Evidence {
   private final Set<Integer> acknowledged = new HashSet<>();
   private final Map<Integer, List<String>> attempts = new HashMap<>();
+  private final Map<Integer, Integer> postings = new HashMap<>();
   private int acknowledgedAgain;
 
   /** A node places an order again only if the database has lost the first commit. */
@@ -26,6 +27,15 @@ final class Evidence {
 
   synchronized void started(int order, String id) {
     attempts.computeIfAbsent(order, first -> new ArrayList<>()).add(id);
+  }
+
+  synchronized void posting(int order) {
+    postings.merge(order, 1, Integer::sum);
+  }
+
+  /** As {@link #interrupted}, for the ordered calls. */
+  synchronized long postingsInterrupted() {
+    return postings.entrySet().stream().filter(order -> order.getKey() % 100 != 0 && order.getValue() > 1).count();
   }
 
   synchronized int ordersStarted() {
@@ -56,6 +66,10 @@ final class Evidence {
         "calls whose id changed",
         attempts.values().stream().filter(ids -> Set.copyOf(ids).size() > 1).count());
     faults.put("calls left in the table", count(jdbc, "durable_billing_executor"));
+    faults.put("orders never posted", count(jdbc, "orders where id not in (select id from entries)"));
+    faults.put(
+        "entries repeated, out of order or rolled back",
+        count(jdbc, "entries where id < 0 or previous <> greatest(0, id - %d)".formatted(BillingNode.ACCOUNTS)));
     return faults;
   }
 

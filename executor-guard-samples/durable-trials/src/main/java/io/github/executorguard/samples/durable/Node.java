@@ -45,6 +45,7 @@ final class Node {
       case "ready" -> ready = true;
       case "idle" -> idleAt = Integer.parseInt(words[1]);
       case "committed" -> evidence.committed(Integer.parseInt(words[1]));
+      case "posting" -> evidence.posting(Integer.parseInt(words[1]));
       case "started" -> {
         lastStartedAt = System.nanoTime();
         evidence.started(Integer.parseInt(words[1]), words[2]);

@@ -109,7 +109,7 @@ final class ThroughputBenchmark {
     }
   }
 
-  private static double rate(LongAdder begun) throws InterruptedException {
+  static double rate(LongAdder begun) throws InterruptedException {
     Thread.sleep(SETTLE_MILLIS);
     long before = begun.sum();
     long start = System.nanoTime();

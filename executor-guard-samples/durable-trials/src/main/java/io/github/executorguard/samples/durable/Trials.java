@@ -19,10 +19,11 @@ public final class Trials {
         case "throughput" -> onServer(server -> new ThroughputBenchmark(server).compare(1));
         case "throughput-3" -> onServer(server -> new ThroughputBenchmark(server).compare(3));
         case "backlog" -> onServer(server -> new ThroughputBenchmark(server).underBacklog());
+        case "ordered" -> onServer(server -> new OrderedBenchmark(server).run());
         case "batching" -> onServer(server -> new BatchingBenchmark(server).run());
         default ->
             throw new IllegalArgumentException(
-                "Name one or more of: crash crash-short crash-h2 calls throughput throughput-3 backlog batching");
+                "Name one or more of: crash crash-short crash-h2 calls throughput throughput-3 backlog ordered batching");
       }
     }
   }

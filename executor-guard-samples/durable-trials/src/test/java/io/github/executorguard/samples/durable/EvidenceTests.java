@@ -16,6 +16,7 @@ class EvidenceTests {
           """
           create table orders (id integer) as values (1), (2), (3);
           create table charges (id integer) as values (1), (2), (2), (9);
+          create table entries (id integer, previous integer) as values (1, 0), (2, 0), (7, 1), (8, 0);
           create table durable_billing_executor (id integer) as values (3);
           """);
       Evidence evidence = new Evidence();
@@ -25,7 +26,7 @@ class EvidenceTests {
       evidence.started(2, "b");
       evidence.started(2, "c");
 
-      assertThat(evidence.faults(jdbc, 4).values()).hasSize(8).containsOnly(1L);
+      assertThat(evidence.faults(jdbc, 4).values()).hasSize(10).containsOnly(1L);
     }
   }
 }

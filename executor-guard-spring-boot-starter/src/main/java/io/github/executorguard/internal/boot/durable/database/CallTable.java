@@ -163,15 +163,14 @@ second, System.nanoTime() - start);
 
   /** Whether a call of one of these methods is due, or is running on any instance. */
   public boolean hasDue(Set<String> methods) {
-    String isDue =
-        "c.execution_time <= ? and c.task_name in (%s)"
-            .formatted(String.join(", ", Collections.nCopies(methods.size(), "?")));
+    String names = String.join(", ", Collections.nCopies(methods.size(), "?"));
+    String due = "select 1 from %s where execution_time <= ? and task_name in (%s) limit 1";
     Stream<String> queries =
         Stream.concat(
-            Stream.of("select 1 from " + name + " c where " + isDue),
-            Stream.ofNullable(ordered == null ? null : ordered.keysNotHeldBy("not (" + isDue + ")")));
+            Stream.of(due.formatted(name, names)),
+            Stream.ofNullable(ordered).map(second -> second.dueKeyQuery(names)));
     Object[] values = Stream.concat(Stream.of(now()), methods.stream()).toArray();
-    return database.patiently(jdbc -> queries.anyMatch(query -> !jdbc.queryForList(query + " limit 1", values).isEmpty()));
+    return database.patiently(jdbc -> queries.anyMatch(query -> !jdbc.queryForList(query, values).isEmpty()));
   }
 
   public long countDead() {

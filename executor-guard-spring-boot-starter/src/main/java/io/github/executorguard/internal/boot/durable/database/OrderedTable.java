@@ -226,13 +226,18 @@ public final class OrderedTable {
     return jdbc.query("select " + waiting, read).get(0);
   }
 
-  /** A query for the keys that have rows, except those whose holder {@code c} meets a condition. */
-  String keysNotHeldBy(String condition) {
+  /**
+   * A query for a key that is free, or held by a call that is due. It takes the time and the methods'
+   * names. A first attempt goes by its own due time, since it may be moved after that time was read.
+   */
+  String dueKeyQuery(String names) {
     return """
         select 1 from (select distinct task_key from %2$s) k where not exists (
           select 1 from %2$s h join %1$s c on c.task_instance = h.task_instance
-          where h.task_key = k.task_key and h.seq = -1 and %3$s)"""
-        .formatted(calls, name, condition);
+          where h.task_key = k.task_key and h.seq = -1
+            and (case when c.last_failure is null then h.execution_time else c.execution_time end > ?
+              or c.task_name not in (%3$s))) limit 1"""
+        .formatted(calls, name, names);
   }
 
   /** The columns {@code task_key} and {@code behind}, for a row {@code c} of the call table. */
