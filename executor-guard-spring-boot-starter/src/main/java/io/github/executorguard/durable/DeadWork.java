@@ -34,7 +34,9 @@ public final class DeadWork {
       int attempts,
       Instant enqueuedAt,
       @Nullable Instant failedAt,
-      @Nullable String error, @Nullable String key, long behind) {}
+      @Nullable String error,
+      @Nullable String key,
+      long behind) {}
 
   private final DurablePools pools;
 

@@ -16,8 +16,8 @@ import java.lang.annotation.Target;
  * With {@code @Transactional(propagation = NOT_SUPPORTED)} it holds no transaction or connection,
  * and all of it happens at least once.
  *
- * <p>On an {@code ordered} pool, the calls of one {@link io.github.executorguard.TaskKey} run one at
- * a time, in the order in which they were made.
+ * <p>On an {@code ordered} pool, the calls of one {@link io.github.executorguard.TaskKey} run one
+ * at a time, in the order in which they were made.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -112,7 +112,8 @@ class OrderedTests {
 
   private static void post(Instance app, String account, int... numbers) {
     app.transaction.executeWithoutResult(
-        status -> IntStream.of(numbers).forEach(n -> app.bean(Ledger.class).post(new Entry(account, n))));
+        status ->
+            IntStream.of(numbers).forEach(n -> app.bean(Ledger.class).post(new Entry(account, n))));
   }
 
   private static int[] upTo(int count) {
@@ -145,7 +146,10 @@ class OrderedTests {
     List<String> accounts = List.of("ada", "bo", "cy");
 
     accounts.stream()
-        .map(account -> inThread(() -> IntStream.range(0, 30).forEach(n -> post(apps.get(n % 3), account, n))))
+        .map(
+            account ->
+                inThread(
+                    () -> IntStream.range(0, 30).forEach(n -> post(apps.get(n % 3), account, n))))
         .toList()
         .forEach(CompletableFuture::join);
 
@@ -274,7 +278,8 @@ class OrderedTests {
         .untilAsserted(
             () -> {
               PoolReport report = PoolReport.of(app.pool());
-              assertThat(report.diagnosis().summary()).matches("Backlogged: key 'a.+da' has 2 calls.*");
+              assertThat(report.diagnosis().summary())
+                  .matches("Backlogged: key 'a.+da' has 2 calls.*");
               assertThat(report.recommendation().sizes()).isNull();
             });
   }
@@ -296,14 +301,13 @@ class OrderedTests {
   private void assertAdaIsHeldUntil(Semaphore release, Instance other) {
     try {
       post(other, "bo", upTo(10));
-      eventually().until(() -> journal.of("bo").contains(9));
+      assertRan("bo", upTo(10));
       assertRan("ada", 0);
     } finally {
       release.release();
     }
     awaitNoRows();
-    assertThat(journal.of("ada")).startsWith(0, 0).endsWith(1).isSorted();
-    assertThat(journal.overlapped).isEmpty();
+    assertRan("ada", 0, 0, 1);
   }
 
   @Test
@@ -312,7 +316,12 @@ class OrderedTests {
     Semaphore release = holdFirstAttempt();
     app.bean(Ledger.class).postOutside(new Entry("ada", 0));
     post(app, "ada", 1);
-    eventually().until(() -> journal.running.contains("ada") && app.pool().snapshot().count(Outcome.ABANDONED) > 0);
+    eventually()
+        .until(
+            () ->
+                journal.running.contains("ada")
+                    && app.pool().snapshot().count(Outcome.ABANDONED) > 0);
+    app.pool().reconfigure(pool -> pool.timeout(Duration.ofHours(1)));
 
     assertAdaIsHeldUntil(release, start());
   }
@@ -365,7 +374,8 @@ class OrderedTests {
 
   @Test
   void floodingKeysTakeTurnsWithAQuietOne() {
-    Instance app = start("pools.billing.core-size=1");
+    // Arguments this large are not claimed ahead, so calls start in the table's order.
+    Instance app = start("pools.billing.core-size=1", "durable.max-payload-size=100MB");
     CountDownLatch gate = cluster.gate();
     journal.script = entry -> gate.await();
     post(app, "ada", upTo(20));
@@ -376,7 +386,7 @@ class OrderedTests {
     gate.countDown();
 
     assertRan("quiet", 0);
-    assertThat(journal.started.indexOf(new Entry("quiet", 0))).isLessThan(5);
+    assertThat(journal.started.indexOf(new Entry("quiet", 0))).isLessThan(3);
   }
 
   @Test
@@ -424,7 +434,8 @@ class OrderedTests {
     String script = "ordered-" + Cluster.SCRIPTS + ".sql";
 
     assertThatThrownBy(() -> start("durable.initialize-schema=never"))
-        .hasMessageContainingAll("durable_billing_ordered is missing", script, "durable_billing for ${table}");
+        .hasMessageContainingAll(
+            "durable_billing_ordered is missing", script, "durable_billing for ${table}");
 
     cluster.jdbc.execute(SchemaTests.resource(script).replace("${table}", TABLE));
     post(start("durable.initialize-schema=never"), "ada", 0, 1);

@@ -202,7 +202,7 @@ class PoolTroubleTests {
 
   @Test
   void closingFinishesRunningWorkAndLeavesTheRestUnclaimed() {
-    Instance app = cluster.start("durable.heartbeat=100ms");
+    Instance app = cluster.start("durable.heartbeat=2s");
     CountDownLatch gate = cluster.gate();
     app.billing().then(account -> gate.await());
     app.chargeTogether(Billing.accounts(10));

@@ -22,8 +22,6 @@ import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 
 /** Several instances on one database, and what happens when one stops or loses touch. */
 class RecoveryTests {
-  private static final String QUICK = "durable.heartbeat=100ms";
-
   @RegisterExtension final Cluster cluster = new Cluster();
 
   @Test
@@ -43,7 +41,7 @@ class RecoveryTests {
 
   @Test
   void anInstancePresumedDeadCannotCommitWhenItComesBack() {
-    Instance stale = cluster.start(QUICK);
+    Instance stale = cluster.start("durable.heartbeat=1h");
     CountDownLatch thaw = cluster.gate();
     stale
         .billing()
@@ -54,7 +52,8 @@ class RecoveryTests {
             });
     stale.billing().charge("ada");
     eventually().until(() -> stale.billing().attempts().size() == 1);
-    Instance heir = cluster.instance(QUICK).with(this::holdAttempts).start(Billing.class);
+    Instance heir =
+        cluster.instance("durable.heartbeat=100ms").with(this::holdAttempts).start(Billing.class);
     CountDownLatch finish = cluster.gate();
     heir.billing().then(account -> finish.await());
     heir.reconnect();

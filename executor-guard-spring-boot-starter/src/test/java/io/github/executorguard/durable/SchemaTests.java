@@ -140,7 +140,8 @@ class SchemaTests {
     Instant enqueued = Instant.parse("2025-01-01T00:00:00Z");
     assertThat(app.dead().list("billing", 10))
         .containsExactly(
-            new DeadWork.Item("3", "charge", 10, enqueued, enqueued.plusSeconds(600), "declined", null, 0));
+            new DeadWork.Item(
+                "3", "charge", 10, enqueued, enqueued.plusSeconds(600), "declined", null, 0));
   }
 
   @ParameterizedTest

@@ -19,8 +19,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * One process of the crash trial. It places its share of the orders, up to the last number that it
- * has read from standard input, and charges for and posts anyone's. It reports on standard output, and ends
- * when standard input does.
+ * has read from standard input, and charges for and posts anyone's. It reports on standard output,
+ * and ends when standard input does.
  */
 public final class BillingNode {
   static final String URL_VARIABLE = "BILLING_URL";
@@ -58,7 +58,8 @@ public final class BillingNode {
               "select coalesce(max(id), 0) from entries where account = ?",
               Integer.class,
               charge.account());
-      jdbc.update("insert into entries values (?, ?, ?)", charge.order(), charge.account(), previous);
+      jdbc.update(
+          "insert into entries values (?, ?, ?)", charge.order(), charge.account(), previous);
       System.out.println("posting " + charge.order());
       workAndDecline(charge);
     }
@@ -95,8 +96,8 @@ public final class BillingNode {
             requireNonNull(System.getenv(URL_VARIABLE)),
             12,
             "pools.billingExecutor.core-size=4",
-"pools.ledgerExecutor.core-size=4",
-"pools.ledgerExecutor.ordered=true",
+            "pools.ledgerExecutor.core-size=4",
+            "pools.ledgerExecutor.ordered=true",
             "durable.heartbeat=500ms",
             "durable.poll-interval=200ms",
             "durable.retry-delay=100ms")) {
@@ -143,7 +144,7 @@ public final class BillingNode {
       System.out.println("committed " + order);
     }
     if (Stream.of("durable_billing_executor", "durable_ledger_executor_ordered")
-.allMatch(table -> jdbc.queryForList("select 1 from " + table + " limit 1").isEmpty())) {
+        .allMatch(table -> jdbc.queryForList("select 1 from " + table + " limit 1").isEmpty())) {
       System.out.println("idle " + goal);
     }
   }

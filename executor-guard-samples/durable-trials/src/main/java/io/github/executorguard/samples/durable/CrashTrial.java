@@ -17,7 +17,8 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /**
  * Charges for orders on real processes while breaking them, and checks that each committed order is
- * charged exactly once, and posted in its account's order. Each round releases more orders and strikes while they are being charged.
+ * charged exactly once, and posted in its account's order. Each round releases more orders and
+ * strikes while they are being charged.
  */
 final class CrashTrial {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -134,13 +135,15 @@ final class CrashTrial {
     Map<String, Long> faults = evidence.faults(jdbc, orders);
     faults.forEach((fault, count) -> System.out.printf("%6d %s%n", count, fault));
     System.out.printf("%6d charges were cut short and ran again%n", evidence.interrupted());
-    System.out.printf("%6d ordered calls were cut short and ran again%n", evidence.postingsInterrupted());
+    System.out.printf(
+        "%6d ordered calls were cut short and ran again%n", evidence.postingsInterrupted());
     if (faults.values().stream().anyMatch(count -> count != 0)) {
       throw new IllegalStateException("The trial found faults. See " + log);
     }
     if (evidence.interrupted() == 0) {
       throw new IllegalStateException("No blow struck a running charge, so nothing was proved.");
     }
-    System.out.printf("Each of %d committed orders was charged exactly once, and posted in order.%n", orders);
+    System.out.printf(
+        "Each of %d committed orders was charged exactly once, and posted in order.%n", orders);
   }
 }

@@ -35,7 +35,9 @@ final class Evidence {
 
   /** As {@link #interrupted}, for the ordered calls. */
   synchronized long postingsInterrupted() {
-    return postings.entrySet().stream().filter(order -> order.getKey() % 100 != 0 && order.getValue() > 1).count();
+    return postings.entrySet().stream()
+        .filter(order -> order.getKey() % 100 != 0 && order.getValue() > 1)
+        .count();
   }
 
   synchronized int ordersStarted() {
@@ -66,10 +68,14 @@ final class Evidence {
         "calls whose id changed",
         attempts.values().stream().filter(ids -> Set.copyOf(ids).size() > 1).count());
     faults.put("calls left in the table", count(jdbc, "durable_billing_executor"));
-    faults.put("orders never posted", count(jdbc, "orders where id not in (select id from entries)"));
+    faults.put(
+        "orders never posted", count(jdbc, "orders where id not in (select id from entries)"));
     faults.put(
         "entries repeated, out of order or rolled back",
-        count(jdbc, "entries where id < 0 or previous <> greatest(0, id - %d)".formatted(BillingNode.ACCOUNTS)));
+        count(
+            jdbc,
+            "entries where id < 0 or previous <> greatest(0, id - %d)"
+                .formatted(BillingNode.ACCOUNTS)));
     return faults;
   }
 

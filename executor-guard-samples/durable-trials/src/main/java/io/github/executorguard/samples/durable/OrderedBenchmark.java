@@ -111,17 +111,21 @@ final class OrderedBenchmark {
     }
     boolean postgresql = server.isPostgresql();
     String key = "concat('account-', mod(n, %d))".formatted(shape.keys());
-    server.jdbc().execute(
-        """
+    server
+        .jdbc()
+        .execute(
+            """
         insert into %s_ordered (task_key, task_instance, task_name, task_data, execution_time, enqueued_at)
         select %s, concat('id-', n), 'post', '{"format":1,"payload":"other"}', date '%s', now() from %s
         """
-            .formatted(
-                TABLE,
-                postgresql ? key + "::bytea" : key,
-                shape.blocked() ? "2999-01-01" : "2001-01-01",
-                (postgresql ? "generate_series(1, %d) n" : "(select seq as n from seq_1_to_%d) numbers")
-                    .formatted(BACKLOG)));
+                .formatted(
+                    TABLE,
+                    postgresql ? key + "::bytea" : key,
+                    shape.blocked() ? "2999-01-01" : "2001-01-01",
+                    (postgresql
+                            ? "generate_series(1, %d) n"
+                            : "(select seq as n from seq_1_to_%d) numbers")
+                        .formatted(BACKLOG)));
     Thread.sleep(3_000); // for a sweep to find the keys
   }
 }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.executorguard.durable.CurrentAttempt;
+import io.github.executorguard.durable.DeadWork;
 import io.github.executorguard.durable.Durable;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
@@ -114,6 +115,14 @@ class JpaTests {
       Invoice invoice = new Invoice();
       invoice.account = account;
       entities.persist(invoice);
+    }
+
+    @Durable(value = "invoicing", name = "by-default", maxAttempts = "1")
+    public void byDefault(boolean writes) {
+      entities.createQuery("select count(*) from invoice", Long.class).getSingleResult();
+      if (writes) {
+        entities.persist(new Invoice());
+      }
     }
 
     @Durable(value = "invoicing", name = "by-jdbc")
@@ -247,6 +256,22 @@ class JpaTests {
       assertInvoiced(jdbc, "ada");
       context.getBean(NamedManagers.class).byJdbc("ada");
       assertInvoiced(jdbc, "ada+");
+    }
+  }
+
+  @Test
+  void entitiesThatAJdbcManagerWouldNotWriteFailTheAttempt(@TempDir Path folder) {
+    try (ConfigurableApplicationContext context = start(folder, JdbcFirst.class)) {
+      DeadWork dead = context.getBean(DeadWork.class);
+
+      context.getBean(NamedManagers.class).byDefault(false);
+      context.getBean(NamedManagers.class).byDefault(true);
+
+      await().atMost(Duration.ofMinutes(1)).until(() -> dead.count("invoicing") > 0);
+      DeadWork.Item item = dead.list("invoicing", 1).get(0);
+      assertThat(item.error()).contains("Name the JPA transaction manager");
+      dead.discard("invoicing", item.id());
+      assertInvoiced(context.getBean(JdbcTemplate.class));
     }
   }
 

@@ -98,11 +98,13 @@ public final class CallTable {
    * Stores a call, unless this connection leads to another table than the one that is polled. One
    * with a key goes to the second table, to wait for its turn.
    */
-  public void insert(Connection connection, String method, @Nullable String key, String data, Duration delay)
+  public void insert(
+      Connection connection, String method, @Nullable String key, String data, Duration delay)
       throws SQLException {
     Instant now = Instant.now();
     TableLocation expected = polled;
-    try (PreparedStatement statement = connection.prepareStatement(key == null ? insert : insertWithKey)) {
+    try (PreparedStatement statement =
+        connection.prepareStatement(key == null ? insert : insertWithKey)) {
       statement.setString(1, newId(now));
       statement.setString(2, method);
       statement.setString(3, data);
@@ -147,12 +149,16 @@ public final class CallTable {
           RowMapper<TableCounts> read =
               (row, index) ->
                   new TableCounts(
-                      row.getLong("total") - row.getLong("dead") + (second == null ? 0 : second.behind()),
+                      row.getLong("total")
+                          - row.getLong("dead")
+                          + (second == null ? 0 : second.behind()),
                       row.getLong("waiting"),
                       row.getLong("dead"),
-                      earlier(dialect.instant(row, "oldest"), second == null ? null : second.oldest()),
+                      earlier(
+                          dialect.instant(row, "oldest"), second == null ? null : second.oldest()),
                       dialect.instant(row, "since"),
-second, System.nanoTime() - start);
+                      second,
+                      System.nanoTime() - start);
           return jdbc.query(query, read, never(), now(), now(), never()).get(0);
         });
   }
@@ -170,7 +176,8 @@ second, System.nanoTime() - start);
             Stream.of(due.formatted(name, names)),
             Stream.ofNullable(ordered).map(second -> second.dueKeyQuery(names)));
     Object[] values = Stream.concat(Stream.of(now()), methods.stream()).toArray();
-    return database.patiently(jdbc -> queries.anyMatch(query -> !jdbc.queryForList(query, values).isEmpty()));
+    return database.patiently(
+        jdbc -> queries.anyMatch(query -> !jdbc.queryForList(query, values).isEmpty()));
   }
 
   public long countDead() {
@@ -182,8 +189,12 @@ second, System.nanoTime() - start);
     String query =
         "select %s from (select %s from %s%s order by %s limit ?) c order by %5$s"
             .formatted(
-                "c.*, " + (ordered == null ? "null as task_key, 0 as behind" : ordered.keyColumns()),
-                COLUMNS, name, DEAD, "last_failure desc, task_instance");
+                "c.*, "
+                    + (ordered == null ? "null as task_key, 0 as behind" : ordered.keyColumns()),
+                COLUMNS,
+                name,
+                DEAD,
+                "last_failure desc, task_instance");
     RowMapper<DeadWork.Item> read =
         (row, index) ->
             new DeadWork.Item(
@@ -193,7 +204,8 @@ second, System.nanoTime() - start);
                 requireNonNull(dialect.instant(row, "enqueued_at")),
                 dialect.instant(row, "last_failure"),
                 row.getString("last_error"),
- OrderedTable.keyIn(row), row.getLong("behind"));
+                OrderedTable.keyIn(row),
+                row.getLong("behind"));
     return database.patiently(jdbc -> jdbc.query(query, read, never(), limit));
   }
 

@@ -46,7 +46,8 @@ public final class OrderedTable {
    * @param behindDead those of them whose key a dead call holds
    * @param oldest when the first of them fell due
    */
-  public record Counts(long behind, long behindDead, @Nullable Instant oldest, KeyBacklog largest) {}
+  public record Counts(
+      long behind, long behindDead, @Nullable Instant oldest, KeyBacklog largest) {}
 
   /** A key's waiting calls, and when the first fell due. */
   public record KeyBacklog(@Nullable String key, long calls, @Nullable Instant since) {
@@ -205,9 +206,7 @@ public final class OrderedTable {
     RowMapper<KeyBacklog> readLargest =
         (row, index) ->
             new KeyBacklog(
-                requireNonNull(keyIn(row)),
-                row.getLong("calls"),
-                dialect.instant(row, "since"));
+                requireNonNull(keyIn(row)), row.getLong("calls"), dialect.instant(row, "since"));
     KeyBacklog top =
         jdbc.query(largest.formatted(waiting), readLargest).stream()
             .findFirst()
@@ -227,8 +226,9 @@ public final class OrderedTable {
   }
 
   /**
-   * A query for a key that is free, or held by a call that is due. It takes the time and the methods'
-   * names. A first attempt goes by its own due time, since it may be moved after that time was read.
+   * A query for a key that is free, or held by a call that is due. It takes the time and the
+   * methods' names. A first attempt goes by its own due time, since it may be moved after that time
+   * was read.
    */
   String dueKeyQuery(String names) {
     return """

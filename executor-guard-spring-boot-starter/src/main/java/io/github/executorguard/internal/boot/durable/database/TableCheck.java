@@ -63,7 +63,8 @@ public record TableCheck(Database database, String table, boolean mayCreate, boo
 
   private void requirePrivileges(String name, String inserted) {
     List<String> trials = new ArrayList<>();
-    trials.add("insert into %1$s (%2$s) select %2$s from %1$s where 1 = 0".formatted(name, inserted));
+    trials.add(
+        "insert into %1$s (%2$s) select %2$s from %1$s where 1 = 0".formatted(name, inserted));
     if (runs) {
       trials.add("update " + name + " set execution_time = enqueued_at where 1 = 0");
       trials.add("delete from " + name + " where 1 = 0");

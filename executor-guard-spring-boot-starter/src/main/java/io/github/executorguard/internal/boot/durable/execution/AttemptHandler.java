@@ -52,7 +52,8 @@ final class AttemptHandler {
   private final AttemptRecorder recorder;
   private final Consumer<String> advanceKey;
 
-  AttemptHandler(PoolWork work, ClaimLimiter limiter, ClaimExecutor executor, Consumer<String> advanceKey) {
+  AttemptHandler(
+      PoolWork work, ClaimLimiter limiter, ClaimExecutor executor, Consumer<String> advanceKey) {
     this.pool = ThreadPoolExecutorView.engineOf(work.pool()).submitter();
     this.table = work.table();
     this.heartbeat = work.settings().heartbeat();

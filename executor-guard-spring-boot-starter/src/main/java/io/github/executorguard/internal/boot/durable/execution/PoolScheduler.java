@@ -61,7 +61,10 @@ public final class PoolScheduler {
     limiter = new ClaimLimiter(this::capacity, settings, this::poll);
     executor = new ClaimExecutor(limiter, threads("claim"));
     OrderedTable ordered = work.table().ordered;
-    keys = ordered == null || !settings.run() ? null : new KeyAdvancer(work, ordered, limiter::workIsDue, threads("keys"));
+    keys =
+        ordered == null || !settings.run()
+            ? null
+            : new KeyAdvancer(work, ordered, limiter::workIsDue, threads("keys"));
     handler = new AttemptHandler(work, limiter, executor, keys == null ? key -> {} : keys::advance);
     // Heartbeats, the search for dead instances' rows, the monitor, and the sweep of keys.
     housekeeper = new LoopExecutor(4, threads("housekeeper"));

@@ -124,7 +124,8 @@ public final class BacklogMonitor {
         figuresOf(counts.ordered(), countAge));
   }
 
-  private static BacklogFigures.@Nullable OrderedFigures figuresOf(OrderedTable.@Nullable Counts counts, double countAge) {
+  private static BacklogFigures.@Nullable OrderedFigures figuresOf(
+      OrderedTable.@Nullable Counts counts, double countAge) {
     return counts == null
         ? null
         : new BacklogFigures.OrderedFigures(

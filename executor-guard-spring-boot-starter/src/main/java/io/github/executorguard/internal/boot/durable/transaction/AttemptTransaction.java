@@ -37,6 +37,10 @@ import org.springframework.util.Assert;
 public final class AttemptTransaction {
   private static final String LEFT_OPEN = "The method began a transaction and did not end it.";
 
+  private static final String NOT_FLUSHED =
+      "The method changed JPA entities outside a JPA transaction, so they would not be written."
+          + " Name the JPA transaction manager in a @Transactional on the method.";
+
   private final TransactionTemplate template;
   private final Database database;
   private final JdbcTemplate jdbc;
@@ -132,6 +136,7 @@ public final class AttemptTransaction {
     Object connection = getResource(database.dataSource);
     method.run();
     Assert.state(Objects.equals(connection, getResource(database.dataSource)), LEFT_OPEN);
+    Assert.state(!HibernateSessions.wouldLoseChanges(), NOT_FLUSHED);
     // A method, or its callback, may have caught an error that undid the transaction: any error
     // on PostgreSQL, a deadlock on InnoDB. The commit would not say so, but these statements do.
     Runnable lastStatements =

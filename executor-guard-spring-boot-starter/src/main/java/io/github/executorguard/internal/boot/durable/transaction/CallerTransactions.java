@@ -167,7 +167,7 @@ public final class CallerTransactions {
 
   /** Uses a connection that the thread holds already, if no uncommitted work can be on it. */
   private JdbcTemplate outsideTransactions() {
-    Connection kept = OpenInViewConnection.find(manager);
+    Connection kept = HibernateSessions.openInViewConnection(manager);
     if (kept != null) {
       return new JdbcTemplate(new SingleConnectionDataSource(kept, true));
     }

@@ -56,7 +56,8 @@ public final class DurablePool implements StoredWork {
   void store(MethodRunner method, @Nullable Object payload, Supplier<@Nullable String> taskKey) {
     String name = method.method().name();
     try {
-      String key = work.pool().profile().ordered() ? Objects.requireNonNullElse(taskKey.get(), name) : null;
+      String key =
+          work.pool().profile().ordered() ? Objects.requireNonNullElse(taskKey.get(), name) : null;
       boolean propagates = work.pool().profile().propagateContext();
       String data =
           method.format().write(payload, propagates ? method.context().get().capture() : null);

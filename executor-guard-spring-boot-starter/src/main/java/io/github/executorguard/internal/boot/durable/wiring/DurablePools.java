@@ -128,7 +128,9 @@ public final class DurablePools {
           case EMBEDDED -> database.isEmbedded();
           case NEVER -> false;
         };
-    CallTable table = new TableCheck(database, tableName, mayCreate, settings.run()).open(executor.profile().ordered());
+    CallTable table =
+        new TableCheck(database, tableName, mayCreate, settings.run())
+            .open(executor.profile().ordered());
     BacklogMonitor monitor = new BacklogMonitor(name, table, settings.pollInterval());
     return new DurablePool(
         new PoolWork(name, executor, table, new ConcurrentHashMap<>(), settings, monitor),

@@ -45,7 +45,8 @@ final class DurablePostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
   private final Map<MethodClassKey, DurableMethod> called = new ConcurrentHashMap<>();
   private final Supplier<DurablePools> pools =
       SingletonSupplier.of(() -> beans().getBean(DurablePools.class));
-  private final Supplier<KeyExpressions> keys = SingletonSupplier.of(() -> new KeyExpressions(beans()));
+  private final Supplier<KeyExpressions> keys =
+      SingletonSupplier.of(() -> new KeyExpressions(beans()));
   private final BeanScanner scanner;
   private @Nullable ConfigurableListableBeanFactory beans;
 
