@@ -4,6 +4,7 @@ import io.github.executorguard.benchmarks.cost.CostReport;
 import io.github.executorguard.benchmarks.cost.ScaleReport;
 import io.github.executorguard.benchmarks.cost.WaysReport;
 import io.github.executorguard.benchmarks.goodput.GoodputReport;
+import io.github.executorguard.benchmarks.goodput.KeysReport;
 import io.github.executorguard.benchmarks.report.Plan;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -36,6 +37,7 @@ public final class Benchmarks {
     parts.put("ways", WaysReport::measure);
     parts.put("scale", ScaleReport::measure);
     parts.put("goodput", GoodputReport::measure);
+    parts.put("keys", KeysReport::measure);
 
     Plan plan;
     try {

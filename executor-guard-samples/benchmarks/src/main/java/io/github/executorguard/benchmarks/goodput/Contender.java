@@ -55,22 +55,21 @@ enum Contender {
       case SKIPPING -> skipping(threads);
       case CANCELLING -> cancelling(threads);
       case RESILIENCE4J -> resilience4j(threads, timeout);
-      case VEGAS ->
-          limited(
-              threads,
-              VegasLimit.newBuilder()
-                  .initialLimit(2 * threads)
-                  .maxConcurrency(100 * threads)
-                  .build());
-      case GRADIENT2 ->
-          limited(
-              threads,
-              Gradient2Limit.newBuilder()
-                  .initialLimit(2 * threads)
-                  .minLimit(threads)
-                  .maxConcurrency(20 * threads)
-                  .build());
+      case VEGAS -> limited(threads, vegas(threads));
+      case GRADIENT2 -> limited(threads, gradient2(threads));
     };
+  }
+
+  static Limit vegas(int threads) {
+    return VegasLimit.newBuilder().initialLimit(2 * threads).maxConcurrency(100 * threads).build();
+  }
+
+  static Limit gradient2(int threads) {
+    return Gradient2Limit.newBuilder()
+        .initialLimit(2 * threads)
+        .minLimit(threads)
+        .maxConcurrency(20 * threads)
+        .build();
   }
 
   private static Server guarded(int threads, Duration timeout) {
@@ -107,7 +106,7 @@ enum Contender {
     return deadline - System.nanoTime() > 0;
   }
 
-  private static Server skipping(int threads) {
+  static Server skipping(int threads) {
     ThreadPoolTaskExecutor pool = stock(threads, 100 * threads);
     return new Server(
         (task, deadline) -> pool.submitCompletable(() -> isBefore(deadline) && task.getAsBoolean()),
@@ -156,7 +155,11 @@ enum Contender {
   }
 
   private static Server limited(int threads, Limit limit) {
-    Limiter<Object> limiter = SimpleLimiter.newBuilder().limit(limit).build();
+    return limited(threads, SimpleLimiter.newBuilder().limit(limit).build());
+  }
+
+  /** Puts the limiter, whose context is the task, before a stock pool. */
+  static Server limited(int threads, Limiter<Object> limiter) {
     Server pool = skipping(threads);
     return new Server(
         (task, deadline) -> {

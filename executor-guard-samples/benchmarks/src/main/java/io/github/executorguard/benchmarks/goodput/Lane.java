@@ -67,9 +67,13 @@ final class Lane {
     return true;
   }
 
-  /** Returns false if the thread was interrupted first. */
   private boolean parkUntil(long time) {
-    for (long left = time - now(); left > 0; left = time - now()) {
+    return parkUntilNanoTime(origin + time);
+  }
+
+  /** Returns false if the thread was interrupted first. */
+  static boolean parkUntilNanoTime(long time) {
+    for (long left = time - System.nanoTime(); left > 0; left = time - System.nanoTime()) {
       LockSupport.parkNanos(left);
       if (Thread.currentThread().isInterrupted()) {
         return false;

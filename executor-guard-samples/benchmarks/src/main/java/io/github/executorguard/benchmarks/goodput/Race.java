@@ -11,6 +11,8 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /**
  * One shape, played to all contenders in the same seconds, so that they share any disturbance.
@@ -33,19 +35,36 @@ record Race(
     Script script = new Script(shape, seed);
     Map<Contender, Server> servers = new EnumMap<>(Contender.class);
     Map<Contender, Lane> lanes = new EnumMap<>(Contender.class);
+    for (Contender contender : Contender.values()) {
+      servers.put(contender, contender.open(shape.threads(), Duration.ofNanos(shape.timeout())));
+    }
+    playTogether(
+        servers,
+        (contender, origin) -> {
+          Lane lane = new Lane(script, origin);
+          lanes.put(contender, lane);
+          return lane::play;
+        });
+    return judge(name, script, lanes);
+  }
+
+  /**
+   * Plays to every server at once, each from a thread of its own, and then closes them.
+   *
+   * @param players gives a contender's player, which is to begin at that {@link System#nanoTime}
+   */
+  static <C> void playTogether(
+      Map<C, Server> servers, BiFunction<C, Long, Consumer<Server.Entrance>> players)
+      throws Exception {
     ExecutorService generators = Executors.newCachedThreadPool();
     try {
-      for (Contender contender : Contender.values()) {
-        servers.put(contender, contender.open(shape.threads(), Duration.ofNanos(shape.timeout())));
-      }
       System.gc();
       long origin = System.nanoTime() + Shape.nanos(50);
       List<Future<?>> playing = new ArrayList<>();
       servers.forEach(
           (contender, server) -> {
-            Lane lane = new Lane(script, origin);
-            lanes.put(contender, lane);
-            playing.add(generators.submit(() -> lane.play(server.entrance())));
+            Consumer<Server.Entrance> player = players.apply(contender, origin);
+            playing.add(generators.submit(() -> player.accept(server.entrance())));
           });
       for (Future<?> lane : playing) {
         lane.get();
@@ -56,7 +75,6 @@ record Race(
         server.closer().close();
       }
     }
-    return judge(name, script, lanes);
   }
 
   private static Race judge(String name, Script script, Map<Contender, Lane> lanes) {

@@ -4,7 +4,10 @@ import io.github.executorguard.Guarded;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The two APIs on executor-guard. The pools are in {@code application-guarded.yml}. */
+/**
+ * The two APIs on executor-guard. The pools are in {@code application-guarded.yml}, and the single
+ * fair one in {@code application-fair.yml}.
+ */
 final class GuardedApi {
   private GuardedApi() {}
 

@@ -8,7 +8,9 @@ enum SetUp {
   STOCK_SHARED("stock, shared pool"),
   STOCK_SPLIT("stock, split pools"),
   RESILIENCE4J("Resilience4j bulkheads"),
-  GUARDED("executor-guard");
+  GUARDED("executor-guard"),
+  FAIR("one fair pool"),
+  CAPPED("one fair pool, capped");
 
   final String title;
 
@@ -17,7 +19,7 @@ enum SetUp {
   }
 
   void register(GenericApplicationContext context, Backend backend) {
-    if (this == GUARDED) {
+    if (this == GUARDED || this == FAIR || this == CAPPED) {
       context.registerBean(GuardedApi.LookupController.class);
       context.registerBean(GuardedApi.RoutingController.class);
     } else {
