@@ -202,11 +202,16 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
-          <!-- Generates the metadata of the global keys. The lint profile adds its own processors. -->
+          <!-- Generate the metadata of the global keys and of the auto-configurations. The lint profile adds its own processors. -->
           <annotationProcessorPaths combine.children="append">
             <path>
               <groupId>org.springframework.boot</groupId>
               <artifactId>spring-boot-configuration-processor</artifactId>
+              <version>${spring-boot.version}</version>
+            </path>
+            <path>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>spring-boot-autoconfigure-processor</artifactId>
               <version>${spring-boot.version}</version>
             </path>
           </annotationProcessorPaths>

@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Import;
 
 /** Checks, reports on and changes running pools. */
 @AutoConfiguration(after = ExecutorGuardAutoConfiguration.class)
-@ConditionalOnBean(ExecutorGuardSettings.class)
+@ConditionalOnBean(name = "executorGuardSettings") // a search by type would visit every bean
 @Import({
   CheckRunner.class,
   PoolUpdater.class,

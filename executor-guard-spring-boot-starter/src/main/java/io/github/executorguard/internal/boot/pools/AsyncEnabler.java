@@ -1,5 +1,6 @@
 package io.github.executorguard.internal.boot.pools;
 
+import io.github.executorguard.internal.boot.scan.BeanScanner;
 import io.github.executorguard.internal.boot.settings.RawSettings;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -35,11 +36,8 @@ final class AsyncEnabler implements BeanDefinitionRegistryPostProcessor {
 
   @Override
   public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry beans) {
-    if (isEnabled((ListableBeanFactory) beans)) {
-      return;
-    }
     RawSettings raw = RawSettings.in(environment);
-    if (raw.enableAsync() && !raw.poolOrigins().isEmpty()) {
+    if (!raw.poolOrigins().isEmpty() && !isEnabled((ListableBeanFactory) beans) && raw.enableAsync()) {
       RootBeanDefinition processor = new RootBeanDefinition(AsyncPostProcessor.class);
       processor.setRole(RootBeanDefinition.ROLE_INFRASTRUCTURE);
       beans.registerBeanDefinition(AsyncPostProcessor.class.getName(), processor);
@@ -49,7 +47,10 @@ final class AsyncEnabler implements BeanDefinitionRegistryPostProcessor {
   /** Spring's post-processor, set up as {@code @EnableAsync} would. */
   @SuppressWarnings("serial") // like its parent, serializable in name only
   static final class AsyncPostProcessor extends AsyncAnnotationBeanPostProcessor {
-    AsyncPostProcessor(ObjectProvider<AsyncConfigurer> configurer, Environment environment) {
+    private final BeanScanner scanner;
+
+    AsyncPostProcessor(ObjectProvider<AsyncConfigurer> configurer, Environment environment, BeanScanner scanner) {
+      this.scanner = scanner;
       configure(
           () -> fromConfigurer(configurer, AsyncConfigurer::getAsyncExecutor),
           () -> fromConfigurer(configurer, AsyncConfigurer::getAsyncUncaughtExceptionHandler));
@@ -59,6 +60,12 @@ final class AsyncEnabler implements BeanDefinitionRegistryPostProcessor {
           .info(
               "Enabled @Async, since a pool is declared and the application has no @EnableAsync."
                   + " Set executor-guard.enable-async=false to prevent this.");
+    }
+
+    /** Spring's own test searches every method of every bean. */
+    @Override
+    protected boolean isEligible(Class<?> type) {
+      return scanner.mayBeAnnotated(type) && super.isEligible(type);
     }
 
     private static <T> @Nullable T fromConfigurer(

@@ -1,5 +1,8 @@
 package io.github.executorguard.internal.boot.scan;
 
+import java.util.Set;
+import java.util.HashSet;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import io.github.executorguard.Guarded;
 import io.github.executorguard.TaskKey;
 import java.lang.reflect.AnnotatedElement;
@@ -64,17 +67,30 @@ public final class BeanScanner {
   public record AnnotationUse(PoolAnnotation annotation, String pool, String place) {}
 
   private final ConfigurableListableBeanFactory beans;
+  private final AnnotationScreen screen;
   private final Map<Class<?>, List<AnnotationUse>> usesByClass = new ConcurrentHashMap<>();
   private final SingletonSupplier<Map<String, Class<?>>> annotatedBeans =
       SingletonSupplier.of(this::scanBeans);
 
   public BeanScanner(ConfigurableListableBeanFactory beans) {
     this.beans = beans;
+    // Spring takes these two for @Async. They name no pool.
+    Set<String> names =
+        new HashSet<>(Set.of("jakarta.ejb.Asynchronous", "jakarta.enterprise.concurrent.Asynchronous"));
+    for (PoolAnnotation annotation : PoolAnnotation.values()) {
+      names.add(annotation.className);
+    }
+    screen = new AnnotationScreen(names);
+  }
+
+  /** Returns false for a class that needs no closer look, by this library or for {@code @Async}. */
+  public boolean mayBeAnnotated(Class<?> type) {
+    return screen.mayBeIn(type);
   }
 
   /** Whether the class or one of its methods has the annotation. */
   public boolean has(Class<?> type, PoolAnnotation annotation) {
-    return usesIn(type).stream().anyMatch(use -> use.annotation() == annotation);
+    return mayBeAnnotated(type) && usesIn(type).stream().anyMatch(use -> use.annotation() == annotation);
   }
 
   /** Gives the name and class of each bean that has the annotation, even if not yet created. */
@@ -100,8 +116,12 @@ public final class BeanScanner {
   private Map<String, Class<?>> scanBeans() {
     Map<String, Class<?>> found = new LinkedHashMap<>();
     for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
+      // An object that was registered as it is passes no post-processor.
+      if (!beans.containsBeanDefinition(BeanFactoryUtils.transformedBeanName(name))) {
+        continue;
+      }
       Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
-      if (type != null && !usesIn(type).isEmpty()) {
+      if (type != null && mayBeAnnotated(type) && !usesIn(type).isEmpty()) {
         found.put(name, type);
       }
     }
@@ -113,9 +133,6 @@ public final class BeanScanner {
   }
 
   private static List<AnnotationUse> scanClass(Class<?> type) {
-    if (!AnnotationUtils.isCandidateClass(type, Guarded.class)) {
-      return List.of();
-    }
     Method[] methods;
     try {
       methods =

@@ -28,6 +28,22 @@ public record GlobalProperties(
 
   static final List<String> KEYS = List.copyOf(Section.keysOf(GlobalProperties.class).keySet());
 
+  /** What binding no key gives. Boot's binder takes tens of milliseconds to say so, at first use. */
+  static final GlobalProperties DEFAULTS =
+      new GlobalProperties(
+          true,
+          CheckMode.WARN,
+          new ShutdownProperties(PoolGroup.DEFAULT_SHUTDOWN_TIMEOUT, null),
+          new WebProperties(503, Duration.ofSeconds(1)),
+          new DurableProperties(
+              InitializeSchema.EMBEDDED,
+              Duration.ofSeconds(10),
+              10,
+              DataSize.ofKilobytes(256),
+              Duration.ofSeconds(1),
+              Duration.ofSeconds(1),
+              true));
+
   public enum CheckMode {
     WARN,
     FAIL,

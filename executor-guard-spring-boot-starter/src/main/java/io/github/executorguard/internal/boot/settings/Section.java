@@ -49,6 +49,10 @@ final class Section {
     defaults.entries.forEach(entries::putIfAbsent);
   }
 
+  boolean isEmpty() {
+    return entries.isEmpty();
+  }
+
   boolean has(String key) {
     return entries.containsKey(key);
   }

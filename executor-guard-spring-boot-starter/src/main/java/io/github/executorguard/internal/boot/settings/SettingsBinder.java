@@ -62,6 +62,9 @@ final class SettingsBinder {
   }
 
   private static GlobalProperties global(Section keys) {
+    if (keys.isEmpty()) {
+      return GlobalProperties.DEFAULTS;
+    }
     GlobalProperties global = keys.bind(GlobalProperties.class);
     requireRange(keys, "shutdown.timeout", global.shutdown().timeout(), 0);
     requireRange(keys, "shutdown.platform-grace", global.shutdown().platformGrace(), 0);
