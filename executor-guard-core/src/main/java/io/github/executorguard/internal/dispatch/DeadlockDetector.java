@@ -69,7 +69,14 @@ final class DeadlockDetector {
 
   private static void resolveIfDeadlocked(Worker start) {
     Map<Worker, Task> waits = followWaits(start);
-    if (waits.isEmpty() || !waits.equals(followWaits(start))) {
+    if (!waits.isEmpty()) {
+      confirmAndResolve(start, waits);
+    }
+  }
+
+  /** One at a time: several workers may find the same deadlock, and only one may act on it. */
+  private static synchronized void confirmAndResolve(Worker start, Map<Worker, Task> waits) {
+    if (!waits.equals(followWaits(start))) {
       return;
     }
     List<Task> queued =
