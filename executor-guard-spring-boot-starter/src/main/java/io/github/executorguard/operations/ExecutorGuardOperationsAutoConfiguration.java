@@ -6,7 +6,6 @@ import io.github.executorguard.internal.boot.actuator.HealthConfiguration;
 import io.github.executorguard.internal.boot.checks.CheckRunner;
 import io.github.executorguard.internal.boot.refresh.PoolUpdater;
 import io.github.executorguard.internal.boot.refresh.RefreshConfiguration;
-import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Import;

@@ -48,6 +48,9 @@ public final class CheckRunner implements SmartInitializingSingleton {
 
   @Override
   public void afterSingletonsInstantiated() {
+    if (group.pools().isEmpty()) {
+      return;
+    }
     // Durable calls are neither queued nor refused, and their pool logs a line of its own.
     group.pools().stream()
         .filter(pool -> !callers.obtain().areAllDurable(pool))

@@ -37,7 +37,9 @@ final class AsyncEnabler implements BeanDefinitionRegistryPostProcessor {
   @Override
   public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry beans) {
     RawSettings raw = RawSettings.in(environment);
-    if (!raw.poolOrigins().isEmpty() && !isEnabled((ListableBeanFactory) beans) && raw.enableAsync()) {
+    if (!raw.poolOrigins().isEmpty()
+        && !isEnabled((ListableBeanFactory) beans)
+        && raw.enableAsync()) {
       RootBeanDefinition processor = new RootBeanDefinition(AsyncPostProcessor.class);
       processor.setRole(RootBeanDefinition.ROLE_INFRASTRUCTURE);
       beans.registerBeanDefinition(AsyncPostProcessor.class.getName(), processor);
@@ -49,7 +51,8 @@ final class AsyncEnabler implements BeanDefinitionRegistryPostProcessor {
   static final class AsyncPostProcessor extends AsyncAnnotationBeanPostProcessor {
     private final BeanScanner scanner;
 
-    AsyncPostProcessor(ObjectProvider<AsyncConfigurer> configurer, Environment environment, BeanScanner scanner) {
+    AsyncPostProcessor(
+        ObjectProvider<AsyncConfigurer> configurer, Environment environment, BeanScanner scanner) {
       this.scanner = scanner;
       configure(
           () -> fromConfigurer(configurer, AsyncConfigurer::getAsyncExecutor),

@@ -10,8 +10,6 @@ import java.util.concurrent.Executor;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -29,8 +27,8 @@ public final class PoolConfiguration {
     return ExecutorGuardSettings.from(environment);
   }
 
-  @Bean
-  @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+  /** An application may declare one too. The second to see a bean leaves it alone. */
+  @Bean(autowireCandidate = false)
   static AsyncTracker executorGuardAsyncTracker() {
     return new AsyncTracker();
   }

@@ -39,10 +39,10 @@ final class PoolInitializer implements InitializingBean, SmartInitializingSingle
 
   @Override
   public void afterSingletonsInstantiated() {
-    hooks.resolve();
     List<GuardedExecutor> pools = PoolGroup.of(context).pools();
-    pools.forEach(hooks::addListeners);
     if (!pools.isEmpty()) {
+      hooks.resolve();
+      pools.forEach(hooks::addListeners);
       MeterRegistries.of(context).forEach(registry -> pools.forEach(pool -> pool.bindTo(registry)));
       DelayedRegistryClose.install(context);
     }

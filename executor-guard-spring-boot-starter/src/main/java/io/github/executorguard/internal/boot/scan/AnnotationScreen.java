@@ -1,6 +1,5 @@
 package io.github.executorguard.internal.boot.scan;
 
-import org.springframework.scheduling.annotation.Async;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -10,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.scheduling.annotation.Async;
 
 /**
  * Rules out the classes that have none of some annotations, which nearly all beans' classes are.
@@ -25,7 +25,9 @@ final class AnnotationScreen {
     this.names = names;
   }
 
-  /** Returns false only if no type or method in the hierarchy has one, even as a meta-annotation. */
+  /**
+   * Returns false only if no type or method in the hierarchy has one, even as a meta-annotation.
+   */
   boolean mayBeIn(@Nullable Class<?> type) {
     if (type == null || !AnnotationUtils.isCandidateClass(type, Async.class)) {
       return false;

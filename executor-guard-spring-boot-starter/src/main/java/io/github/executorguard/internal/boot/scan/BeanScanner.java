@@ -1,24 +1,23 @@
 package io.github.executorguard.internal.boot.scan;
 
-import java.util.Set;
-import java.util.HashSet;
-import org.springframework.beans.factory.BeanFactoryUtils;
 import io.github.executorguard.Guarded;
 import io.github.executorguard.TaskKey;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.annotation.Role;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
@@ -76,7 +75,8 @@ public final class BeanScanner {
     this.beans = beans;
     // Spring takes these two for @Async. They name no pool.
     Set<String> names =
-        new HashSet<>(Set.of("jakarta.ejb.Asynchronous", "jakarta.enterprise.concurrent.Asynchronous"));
+        new HashSet<>(
+            Set.of("jakarta.ejb.Asynchronous", "jakarta.enterprise.concurrent.Asynchronous"));
     for (PoolAnnotation annotation : PoolAnnotation.values()) {
       names.add(annotation.className);
     }
@@ -90,7 +90,8 @@ public final class BeanScanner {
 
   /** Whether the class or one of its methods has the annotation. */
   public boolean has(Class<?> type, PoolAnnotation annotation) {
-    return mayBeAnnotated(type) && usesIn(type).stream().anyMatch(use -> use.annotation() == annotation);
+    return mayBeAnnotated(type)
+        && usesIn(type).stream().anyMatch(use -> use.annotation() == annotation);
   }
 
   /** Gives the name and class of each bean that has the annotation, even if not yet created. */

@@ -28,7 +28,9 @@ public record GlobalProperties(
 
   static final List<String> KEYS = List.copyOf(Section.keysOf(GlobalProperties.class).keySet());
 
-  /** What binding no key gives. Boot's binder takes tens of milliseconds to say so, at first use. */
+  /**
+   * What binding no key gives. Boot's binder takes tens of milliseconds to say so, at first use.
+   */
   static final GlobalProperties DEFAULTS =
       new GlobalProperties(
           true,

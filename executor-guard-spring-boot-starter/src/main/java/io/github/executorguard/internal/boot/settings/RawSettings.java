@@ -60,7 +60,8 @@ public final class RawSettings {
    * Binds this key alone, since the placeholders of others may be unknown during AOT processing.
    */
   public boolean enableAsync() {
-    return !global.has("enable-async") || global.bind(GlobalProperties.class, "enable-async"::equals).enableAsync();
+    return !global.has("enable-async")
+        || global.bind(GlobalProperties.class, "enable-async"::equals).enableAsync();
   }
 
   /** Whether the other settings declare this pool with the same values. */
