@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -130,7 +131,8 @@ class DeadlockTests {
         .call("step", () -> step == ring.size() ? "back" : callAround(ring, step + 1));
   }
 
-  @Test
+  /** Both workers may find the deadlock at the same moment. */
+  @RepeatedTest(50)
   void twoPoolsThatWaitForEachOthersStagesLoseOneTask() {
     GuardedExecutor one = fixture.pool(sized(1, 1, 10));
     GuardedExecutor other = fixture.pool(sized(1, 1, 10));

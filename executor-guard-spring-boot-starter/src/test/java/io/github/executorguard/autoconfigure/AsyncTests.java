@@ -4,7 +4,13 @@ import static io.github.executorguard.autoconfigure.Contexts.NO_POOL;
 import static io.github.executorguard.autoconfigure.Contexts.ONE_POOL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.executorguard.AsyncTracker;
+import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.Outcome;
 import io.github.executorguard.autoconfigure.Contexts.Threads;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
@@ -98,7 +104,14 @@ class AsyncTests {
   }
 
   @ParameterizedTest
-  @ValueSource(classes = {OnMethod.class, OnClass.class, OnInterface.class, ByPlaceholder.class})
+  @ValueSource(
+      classes = {
+        Composed.class,
+        OnMethod.class,
+        OnClass.class,
+        OnInterface.class,
+        ByPlaceholder.class
+      })
   <T> void aMisspeltNameStopsTheStart(Class<T> type) {
     for (boolean lazy : new boolean[] {false, true}) {
       ONE_POOL
@@ -124,6 +137,21 @@ class AsyncTests {
                 assertThat(context)
                     .getFailure()
                     .hasMessageContaining("executor-guard.pools.usageExecutor.core-size"));
+  }
+
+  @Test
+  void anApplicationMayDeclareATrackerOfItsOwn() {
+    ONE_POOL
+        .withBean("own", AsyncTracker.class)
+        .withBean(HooksAndMetersTests.Failing.class)
+        .run(
+            context -> {
+              assertThat(context.getBean(AsyncTracker.class)).isSameAs(context.getBean("own"));
+              context.getBean(HooksAndMetersTests.Failing.class).run();
+              GuardedExecutor pool = context.getBean(GuardedExecutor.class);
+              assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
+              assertThat(pool.snapshot().count(Outcome.FAILED)).isOne();
+            });
   }
 
   @Test
@@ -175,6 +203,21 @@ class AsyncTests {
     @Override
     public void run() {}
   }
+
+  @Async("usageExecuter")
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface InBackground {}
+
+  @InBackground
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface Later {}
+
+  static class Base {
+    @Later
+    void run() {}
+  }
+
+  static class Composed extends Base {}
 
   static class ByPlaceholder {
     @Async("${pool:usageExecuter}")

@@ -82,15 +82,15 @@ public final class ScaleReport {
   }
 
   private static String startup(Plan plan, Trials trials) throws RunnerException {
-    Table table = new Table("Pools");
+    Table table = new Table("Pools, other beans");
     int rounds = plan.scale(3);
     for (int round = 0; round < rounds; round++) {
-      for (int pools : List.of(0, 1, 100)) {
+      for (int[] size : new int[][] {{0, 0}, {1, 0}, {100, 0}, {0, 2000}, {1, 2000}}) {
         for (Side side : Side.values()) {
-          Map<String, ?> params = Map.of("side", side, "pools", pools);
+          Map<String, ?> params = Map.of("side", side, "pools", size[0], "beans", size[1]);
           Trial trial = new Trial(StartupBenchmark.class, "start", Mode.SingleShotTime, 1, params);
-          trials.fork(Trials.name("startup", pools, side), trial);
-          table.put(side.title, Integer.toString(pools), "%.0f", trials.of(trial).median() / 1000);
+          trials.fork(Trials.name("startup", size[0], size[1], side), trial);
+          table.put(side.title, size[0] + ", " + size[1], "%.0f", trials.of(trial).median() / 1000);
         }
       }
     }

@@ -14,7 +14,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
-import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.annotation.Role;
@@ -117,10 +116,6 @@ public final class BeanScanner {
   private Map<String, Class<?>> scanBeans() {
     Map<String, Class<?>> found = new LinkedHashMap<>();
     for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-      // An object that was registered as it is passes no post-processor.
-      if (!beans.containsBeanDefinition(BeanFactoryUtils.transformedBeanName(name))) {
-        continue;
-      }
       Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
       if (type != null && mayBeAnnotated(type) && !usesIn(type).isEmpty()) {
         found.put(name, type);

@@ -31,6 +31,13 @@ class SettingsTests {
   private static final String USAGE = "executor-guard.pools.usageExecutor.core-size=2";
 
   @Test
+  void theDefaultsAreWhatBindingNoKeyGives() {
+    assertThat(
+            new Section(RawProperty.PREFIX, new StandardEnvironment()).bind(GlobalProperties.class))
+        .isEqualTo(GlobalProperties.DEFAULTS);
+  }
+
+  @Test
   void everyKeyOfAPoolBinds() {
     ExecutorGuardSettings settings =
         yaml("""
