@@ -17,12 +17,16 @@ import java.util.Map;
 public record PoolReport(
     Diagnosis diagnosis,
     Recommendation recommendation,
+    Limit limit,
     Map<String, Long> counts,
     Map<String, Long> losses,
     Activity recent,
     Activity lastMinute,
     List<MethodUsage> methods,
     List<KeyUsage> keys) {
+
+  /** How many tasks may run at once just now, and a sentence that says why. */
+  public record Limit(int tasks, String summary) {}
 
   /**
    * The load over a stretch of time.

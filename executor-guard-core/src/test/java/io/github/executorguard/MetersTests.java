@@ -45,6 +45,7 @@ class MetersTests {
             "active",
             "queue.size",
             "queue.capacity",
+            "limit",
             "held.callers",
             "wait",
             "run",

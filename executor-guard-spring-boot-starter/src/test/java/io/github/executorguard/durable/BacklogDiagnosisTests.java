@@ -27,6 +27,7 @@ class BacklogDiagnosisTests {
         new PoolReport(
             new Diagnosis(State.HEALTHY, "Healthy."),
             new Recommendation(null, "Its own."),
+            new PoolReport.Limit(2, "Its limit."),
             Map.of(),
             Map.of(),
             recent,

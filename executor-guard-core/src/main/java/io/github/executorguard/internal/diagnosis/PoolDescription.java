@@ -6,6 +6,7 @@ import static io.github.executorguard.internal.text.Quantities.time;
 import io.github.executorguard.AdmissionRanges;
 import io.github.executorguard.PoolPlan;
 import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.Workload;
 import io.github.executorguard.sizing.Sizing;
 import java.time.Duration;
@@ -17,7 +18,7 @@ public final class PoolDescription {
   public static String of(PoolPlan plan) {
     PoolProfile profile = plan.profile();
     Duration timeout = profile.timeout();
-    return "Pool '%s' %s/%s/%s: %s (rejection %s%s)%s."
+    return "Pool '%s' %s/%s/%s: %s (rejection %s%s)%s%s."
         .formatted(
             profile.name(),
             profile.coreSize(),
@@ -26,6 +27,7 @@ public final class PoolDescription {
             AdmissionRanges.of(profile),
             profile.settings().get("rejection"),
             timeout == null ? "" : ", timeout " + time(timeout),
+            profile.growth() == Growth.ADAPTIVE ? "; it finds how many extra threads help, and the other tasks wait" : "",
             describeThroughput(new PlanCapacity(plan)));
   }
 

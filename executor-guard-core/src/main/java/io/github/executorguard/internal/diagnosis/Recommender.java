@@ -6,6 +6,8 @@ import static io.github.executorguard.internal.text.Quantities.time;
 
 import io.github.executorguard.Diagnosis.State;
 import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolProfile.Growth;
+import io.github.executorguard.internal.stats.SecondStats;
 import io.github.executorguard.Recommendation;
 import io.github.executorguard.Recommendation.Sizes;
 import io.github.executorguard.internal.settings.Bounds;
@@ -19,6 +21,12 @@ import java.util.Arrays;
  * minute, and a queue for the backlog that the minute's arrivals would leave those threads.
  */
 public final class Recommender {
+  public static final Recommendation MORE_THREADS_DO_NOT_HELP =
+      new Recommendation(
+          null,
+          "The pool finds its own size and is below max-size, so a higher one would not be used:"
+              + " lower the load, or give what the tasks call more capacity.");
+
   /** A 95th percentile of fewer runs means little. */
   private static final int MIN_RUNS = 10;
 
@@ -49,6 +57,16 @@ public final class Recommender {
     this.p95Nanos = Math.max(meanNanos, (double) sample.runs().quantileNanos(0.95));
   }
 
+  /** Returns whether the pool finds its own size, and has not needed its maximum. */
+  public static boolean adaptsBelowMax(PoolProfile profile, int peakActive) {
+    return profile.growth() == Growth.ADAPTIVE && peakActive < profile.maxSize();
+  }
+
+  /** An adaptive pool grows by itself, and a higher core size would only keep it from shrinking. */
+  public static int coreSizeFor(PoolProfile profile, int threads) {
+    return profile.growth() == Growth.ADAPTIVE ? profile.coreSize() : threads;
+  }
+
   public Recommendation recommend(State state) {
     if (state.compareTo(State.SLOW_DOWNSTREAM) >= 0) {
       return new Recommendation(
@@ -60,6 +78,10 @@ public final class Recommender {
           "Too little data: %s ran in the last %s s, and it takes %s tasks and %s s."
               .formatted(
                   count(minute.ran(), "task"), (int) minute.seconds(), MIN_RUNS, MIN_SECONDS));
+    }
+    if (state.compareTo(State.ABSORBING_BURST) > 0
+        && adaptsBelowMax(profile, minute.last(Diagnoser.RECENT_SECONDS).peak(SecondStats::peakActive))) {
+      return MORE_THREADS_DO_NOT_HELP;
     }
     double rate = busiestRate();
     int core = threadsFor(rate, meanNanos);
@@ -98,7 +120,7 @@ public final class Recommender {
     }
     int queue = minute.foundFull() > 0 ? (int) Math.ceil(backlog(core, false)) : 0;
     return new Sizes(
-        core,
+        coreSizeFor(profile, core),
         Math.max(core, Math.max(profile.maxSize(), maxForRate)),
         Math.max(profile.queueCapacity(), queue));
   }

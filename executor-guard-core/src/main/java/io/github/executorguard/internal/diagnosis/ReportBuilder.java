@@ -30,6 +30,7 @@ public final class ReportBuilder {
       PoolProfile profile,
       PoolSnapshot snapshot,
       boolean paused,
+      PoolReport.Limit limit,
       List<SecondStats> lastMinute,
       Baseline usual,
       Map<String, TaskUsage> usageByName,
@@ -51,16 +52,25 @@ public final class ReportBuilder {
       }
     }
     return new PoolReport(
-        byKey.withCause(diagnosis),
+        byKey.withCause(withLimit(diagnosis, limit, profile, snapshot)),
         byKey.correct(
             new Recommender(profile, minute, usual).recommend(diagnosis.state()),
             diagnosis.state()),
+        limit,
         Collections.unmodifiableMap(counts),
         Collections.unmodifiableMap(losses),
         activity(minute.last(Diagnoser.RECENT_SECONDS)),
         activity(minute),
         methods(usageByName),
         keys);
+  }
+
+  /** Says why tasks wait while the pool is below its maximum size. */
+  private static Diagnosis withLimit(
+      Diagnosis diagnosis, PoolReport.Limit limit, PoolProfile profile, PoolSnapshot pool) {
+    return limit.tasks() < profile.maxSize() && pool.queued() > 0
+        ? new Diagnosis(diagnosis.state(), diagnosis.summary() + " " + limit.summary())
+        : diagnosis;
   }
 
   private static Activity activity(IntervalStats interval) {

@@ -10,6 +10,7 @@ import io.github.executorguard.Checks.Limits;
 import io.github.executorguard.Finding;
 import io.github.executorguard.PoolPlan;
 import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.executorguard.PoolProfile.Workload;
 import io.github.executorguard.internal.settings.Bounds;
@@ -41,6 +42,7 @@ public final class SettingsChecker {
     SettingsChecker checks = new SettingsChecker(pools, limits);
     for (PlanCapacity pool : pools) {
       checks.checkMaxIsReachable(pool);
+      checks.checkRoomToAdapt(pool);
       checks.checkQueueWait(pool);
       checks.checkWorkload(pool);
       checks.checkTimeout(pool);
@@ -69,6 +71,18 @@ public final class SettingsChecker {
             .formatted(profile.maxSize(), count(pool.coreThreads(), "thread"), why),
         "Set growth to threads-first, or lower queue-capacity%s."
             .formatted(pool.isUnbounded() || shorter < 0 ? "" : " to " + shorter));
+  }
+
+  private void checkRoomToAdapt(PlanCapacity pool) {
+    PoolProfile profile = pool.profile();
+    if (profile.growth() == Growth.ADAPTIVE && profile.maxSize() == pool.coreThreads()) {
+      add(
+          "nothing-to-adapt",
+          pool,
+          "has adaptive growth, but core-size and max-size allow only %s."
+              .formatted(count(profile.maxSize(), "thread")),
+          "Set max-size to the most that what the tasks call may ever get, and core-size low.");
+    }
   }
 
   private void checkQueueWait(PlanCapacity pool) {
@@ -131,9 +145,9 @@ public final class SettingsChecker {
                   pool.maxBusyThreads()),
           "Set core-size to %s and max-size to %s%s."
               .formatted(
-                  Math.max(
+                  Recommender.coreSizeFor(pool.profile(), Math.max(
                       pool.profile().coreSize(),
-                      pool.maxBusyThreads() < pool.profile().maxSize() ? needed : core),
+                      pool.maxBusyThreads() < pool.profile().maxSize() ? needed : core)),
                   Math.max(pool.profile().maxSize(), needed),
                   callersLimitIt ? ", with max-held-callers at least as high" : ""));
     }

@@ -336,9 +336,8 @@ public final class Dispatcher {
     return compute(pool -> pool.queue.toList());
   }
 
-  /** Returns why the limit is what it is, if growth is adaptive. */
-  public Optional<String> explainLimit() {
-    return compute(pool -> Optional.ofNullable(pool.limit.explain()));
+  public PoolReport.Limit explainLimit() {
+    return compute(pool -> pool.limit.explain());
   }
 
   public int largestSize() {

@@ -2,6 +2,7 @@ package io.github.executorguard.internal.dispatch;
 
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.Growth;
+import io.github.executorguard.PoolReport;
 import io.github.executorguard.internal.limit.AdaptiveLimit;
 import io.github.executorguard.internal.settings.Bounds;
 import io.github.executorguard.internal.stats.OutcomeReason;
@@ -86,7 +87,9 @@ final class LimitUpdater {
     return true;
   }
 
-  @Nullable String explain() {
-    return adaptive == null ? null : adaptive.explain();
+  PoolReport.Limit explain() {
+    return new PoolReport.Limit(
+        status.limit,
+        adaptive == null ? "The limit is max-size, since growth is not adaptive." : adaptive.explain());
   }
 }

@@ -130,6 +130,7 @@ public final class PoolEngine implements PoolRuntime {
             dispatcher.profile(),
             snapshot,
             dispatcher.status().isPaused(),
+            dispatcher.explainLimit(),
             lastMinute,
             learner.usual(),
             timings.byName(),

@@ -135,6 +135,7 @@ public final class PoolMeters {
   private void bindGauges(MeterRegistry registry) {
     gauge(registry, "pool.size", "Workers", m -> m.counters.threads());
     gauge(registry, "active", "Workers that are running a task", m -> m.counters.active());
+    gauge(registry, "limit", "Tasks that may run at once", m -> m.status.limit());
     gauge(registry, "queue.size", "Tasks that wait for a busy worker", m -> m.counters.queued());
     gauge(
         registry, "queue.capacity", "Tasks that may wait", m -> m.status.profile().queueCapacity());

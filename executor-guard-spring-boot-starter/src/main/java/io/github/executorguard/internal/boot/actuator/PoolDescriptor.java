@@ -29,6 +29,7 @@ public record PoolDescriptor(
     String name,
     Diagnosis diagnosis,
     Recommendation recommendation,
+    PoolReport.Limit limit,
     List<Finding> findings,
     LiveSettings settings,
     String admission,
@@ -59,6 +60,7 @@ public record PoolDescriptor(
         profile.name(),
         report.diagnosis(),
         withWarnings(report.recommendation(), pool, checks),
+        report.limit(),
         checks.findings().stream()
             .filter(finding -> finding.pools().contains(profile.name()))
             .toList(),

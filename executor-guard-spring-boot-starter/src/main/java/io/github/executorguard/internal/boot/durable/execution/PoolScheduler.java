@@ -15,6 +15,7 @@ import io.github.executorguard.internal.boot.durable.database.OrderedTable;
 import io.github.executorguard.internal.boot.durable.database.SchedulerDataSource;
 import io.github.executorguard.internal.boot.durable.database.SchedulerDialect;
 import io.github.executorguard.internal.boot.settings.GlobalProperties.DurableProperties;
+import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
 import io.github.executorguard.internal.settings.Bounds;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -135,7 +136,9 @@ public final class PoolScheduler {
     if (handler.isStopped() || closing.getAsBoolean() || !work.pool().isRunning()) {
       return new ClaimLimiter.Capacity(0, 0);
     }
-    int threads = Bounds.threadsBeforeQueue(work.pool().profile());
+    // An adaptive limit rises only while tasks wait for it, so a few more than it allows are sent.
+    int limit = ThreadPoolExecutorView.engineOf(work.pool()).dispatcher().status().limit();
+    int threads = Math.min(Bounds.threadsBeforeQueue(work.pool().profile()), limit + 1 + limit / 4);
     int connections = work.table().database.budget.shareOf(threads);
     return new ClaimLimiter.Capacity(allHoldConnections ? connections : threads, connections);
   }
@@ -179,6 +182,10 @@ public final class PoolScheduler {
           .formatted(work.name(), work.table().name);
     }
     PoolProfile profile = work.pool().profile();
+    if (profile.growth() == PoolProfile.Growth.ADAPTIVE) {
+      return "Pool '%s' runs the durable calls in table %s, and finds how many to run at a time."
+          .formatted(work.name(), work.table().name);
+    }
     int threads = Bounds.threadsBeforeQueue(profile);
     int attempts = capacity().attempts();
     String why = "";
