@@ -6,6 +6,7 @@ import io.github.executorguard.benchmarks.cost.WaysReport;
 import io.github.executorguard.benchmarks.goodput.GoodputReport;
 import io.github.executorguard.benchmarks.goodput.KeysReport;
 import io.github.executorguard.benchmarks.report.Plan;
+import io.github.executorguard.benchmarks.sizing.SizingReport;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -38,6 +39,7 @@ public final class Benchmarks {
     parts.put("scale", ScaleReport::measure);
     parts.put("goodput", GoodputReport::measure);
     parts.put("keys", KeysReport::measure);
+    parts.put("sizing", SizingReport::measure);
 
     Plan plan;
     try {

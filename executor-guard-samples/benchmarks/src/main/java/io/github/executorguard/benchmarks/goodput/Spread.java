@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.math3.special.Erf;
 
 /** How task times vary about their mean. */
-enum Spread {
+public enum Spread {
   /** From half the mean to one and a half times it. */
   EVEN,
   EXPONENTIAL,
@@ -29,7 +29,7 @@ enum Spread {
   }
 
   /** Deals task times in nanoseconds from the deck, which is shuffled each time it runs out. */
-  long[] deal(int count, double meanMillis, Random random) {
+  public long[] deal(int count, double meanMillis, Random random) {
     List<Double> deck = new ArrayList<>(Arrays.stream(deck()).boxed().toList());
     long[] times = new long[count];
     for (int i = 0; i < count; i++) {
@@ -50,7 +50,7 @@ enum Spread {
     };
   }
 
-  String title() {
+  public String title() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -1,0 +1,172 @@
+package io.github.executorguard.internal.limit;
+
+import static io.github.executorguard.internal.limit.SimulatedPools.knee;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.executorguard.internal.limit.SimulatedPools.TaskTime;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A run's result is in threads' worth of work, so the best fixed size scores the knee. */
+class AdaptiveLimitTests {
+  private final SimulatedPools pool = new SimulatedPools(1, 1, 200, 1);
+
+  @ParameterizedTest
+  @CsvSource({
+    "2, 2, 5, EVEN, 64, 0.88",
+    "7, 2, 20, FIXED, 64, 0.9",
+    "7, 3, 1, EXPONENTIAL, 64, 0.9",
+    "16, 2, 20, HEAVY_TAILED, 200, 0.8",
+    "54, 1, 50, EVEN, 64, 0.9",
+    "500, 2, 50, EVEN, 5000, 0.88",
+    "20, 2, 1000, EVEN, 200, 0.6"
+  })
+  void findsTheKneeFromAColdStart(
+      int knee, double power, int millis, TaskTime time, int max, double share) {
+    SimulatedPools cold = new SimulatedPools(1, 1, max, 1);
+    cold.slowdown = knee(knee, power);
+    cold.taskMillis = millis;
+    cold.taskTime = time;
+
+    assertThat(cold.run(30)).isGreaterThan(share * knee);
+  }
+
+  @Test
+  void doesWellInShapesDrawnFromASeed() {
+    double[] shares = IntStream.range(0, 60).mapToDouble(this::shareInDrawnShape).sorted().toArray();
+
+    assertThat(shares[0]).as("the worst").isGreaterThan(0.7);
+    assertThat(shares[6]).as("nine in ten").isGreaterThan(0.85);
+    assertThat(shares[30]).as("the median").isGreaterThan(0.93);
+  }
+
+  private double shareInDrawnShape(int index) {
+    Random random = new Random(7919L * (index + 100));
+    int knee = (int) (2 * Math.pow(100, random.nextDouble()));
+    SimulatedPools drawn = new SimulatedPools(1, 1, knee * random.nextInt(2, 12), index);
+    drawn.slowdown = knee(knee, random.nextDouble(1, 3));
+    drawn.taskMillis = random.nextDouble(5, 60);
+    drawn.taskTime = TaskTime.values()[index % TaskTime.values().length];
+    return drawn.run(30) / knee;
+  }
+
+  @Test
+  void settlesAtTheFewestThreadsThatGiveTheBestThroughput() {
+    pool.slowdown = knee(10, 1);
+    pool.run(10);
+
+    assertThat(pool.run(20)).isGreaterThan(9.5);
+    assertThat(pool.meanLimit()).isBetween(9.5, 13.0);
+    assertThat(pool.first().explain()).containsPattern("about (9|10|11) at once complete the most");
+  }
+
+  @Test
+  void followsCapacityDownAndUp() {
+    pool.slowdown = knee(20, 2);
+    pool.run(10);
+
+    pool.slowdown = knee(5, 2);
+    assertThat(pool.run(10)).isGreaterThan(0.8 * 5);
+    pool.slowdown = knee(40, 2);
+    assertThat(pool.run(10)).isGreaterThan(0.75 * 40);
+  }
+
+  @Test
+  void keepsItsThreadsWhenTasksBecomeSlowerAtEveryConcurrency() {
+    pool.run(10);
+    assertThat(pool.first().explain()).contains("max-size allows no more");
+
+    pool.taskMillis *= 5;
+
+    assertThat(pool.run(30)).isGreaterThan(0.85 * 200);
+  }
+
+  @Test
+  void takesNoQuickFailureForThroughput() {
+    pool.refusesAbove = 12;
+
+    assertThat(pool.run(20)).isGreaterThan(0.9 * 12);
+    assertThat(pool.meanLimit()).isLessThan(13);
+  }
+
+  @Test
+  void growsThoughSomeTasksFailAtEveryConcurrency() {
+    pool.failureShare = 0.3;
+
+    assertThat(pool.run(30)).isGreaterThan(0.85 * 0.7 * 200);
+  }
+
+  @Test
+  void backsOffWhileEveryTaskFailsAndThenRecovers() {
+    pool.slowdown = knee(30, 2);
+    pool.run(10);
+
+    pool.failureShare = 1;
+    pool.run(5);
+    assertThat(pool.first().explain())
+        .isEqualTo("The limit is 1, because every recent task failed or timed out.");
+    pool.failureShare = 0;
+    assertThat(pool.run(15)).isGreaterThan(0.75 * 30);
+  }
+
+  @Test
+  void leavesAnOverloadInWhichEveryTaskTimesOut() {
+    pool.timeoutMillis = 100;
+    pool.run(10);
+
+    pool.slowdown = knee(8, 2);
+    pool.run(5);
+
+    assertThat(pool.run(10)).isGreaterThan(0.85 * 8);
+  }
+
+  @Test
+  void comesBackToItsLimitAfterTheDownstreamStalls() {
+    pool.slowdown = knee(10, 2);
+    pool.run(10);
+
+    pool.slowdown = callers -> 200;
+    pool.run(2);
+    assertThat(pool.first().explain()).contains("none of the running ones ended");
+    pool.slowdown = knee(10, 2);
+    pool.run(5);
+
+    assertThat(pool.run(5)).isGreaterThan(0.85 * 10);
+  }
+
+  @Test
+  void helpsCallersWhoAreFewerThanTheMaximum() {
+    pool.callers = 25;
+    pool.slowdown = knee(7, 2);
+
+    assertThat(pool.run(20)).isGreaterThan(0.9 * 7);
+  }
+
+  @Test
+  void aLightLoadNeitherRaisesTheLimitNorMakesItForget() {
+    pool.callers = 0;
+    pool.arrivalRate = 100;
+    pool.slowdown = knee(40, 2);
+    pool.run(300);
+    assertThat(pool.meanLimit()).isLessThan(16);
+
+    pool.callers = 1000;
+    pool.run(10);
+    pool.callers = 0;
+    pool.run(300);
+    pool.callers = 1000;
+
+    assertThat(pool.run(1)).isGreaterThan(0.8 * 40);
+  }
+
+  @Test
+  void threeInstancesDoNotDriveEachOtherToTheMaximum() {
+    SimulatedPools three = new SimulatedPools(3, 1, 64, 1);
+    three.slowdown = knee(30, 2);
+
+    assertThat(three.run(120)).isGreaterThan(0.75 * 30);
+  }
+}
