@@ -3,6 +3,7 @@ package io.github.executorguard;
 import static io.github.executorguard.PoolFixture.refusalOf;
 import static io.github.executorguard.PoolFixture.settle;
 import static io.github.executorguard.PoolFixture.sized;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -11,6 +12,8 @@ import io.github.executorguard.PoolProfile.Growth;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +28,7 @@ class AdaptiveGrowthTests {
   }
 
   private static int limit(GuardedExecutor pool) {
-    return pool.engine.dispatcher().status().limit();
+    return PoolReport.of(pool).limit().tasks();
   }
 
   @ParameterizedTest
@@ -37,6 +40,8 @@ class AdaptiveGrowthTests {
     assertThat(refusalOf(() -> pool.execute(() -> {}))).isEqualTo(Reason.FULL);
     assertThat(pool.getPoolSize()).isEqualTo(2);
     assertThat(pool.snapshot().queued()).isEqualTo(6 + queue);
+    assertThat(fixture.meter("executor.guard.limit")).isEqualTo(2);
+    assertThat(PoolReport.of(pool).diagnosis().summary()).contains("The limit is 2, because");
   }
 
   @Test
@@ -101,6 +106,36 @@ class AdaptiveGrowthTests {
 
     assertThat(limit(ordered)).isEqualTo(1);
     assertThat(limit(paused)).isEqualTo(1);
+  }
+
+  @Test
+  void aLowerLimitLeavesThreadsIdleUntilTheyRetire() {
+    GuardedExecutor pool = fixture.timed(sized(1, 4, 100).growth(Growth.THREADS_FIRST));
+    Semaphore ends = new Semaphore(0);
+    for (int i = 0; i < 100; i++) {
+      var unused = pool.submit(() -> failAfter(ends));
+    }
+    await().until(() -> pool.getActiveCount() == 4);
+    pool.reconfigure(it -> it.growth(Growth.ADAPTIVE));
+
+    for (int ended = 1; ended <= 60; ended++) {
+      int count = ended;
+      fixture.pass(ofMillis(5));
+      ends.release();
+      await().until(() -> fixture.tasks("failed", "none") == count);
+    }
+
+    assertThat(limit(pool)).as("every task failed").isEqualTo(2);
+    await().until(() -> pool.getActiveCount() == 2);
+    assertThat(pool.getPoolSize()).isEqualTo(4);
+    pool.reconfigure(it -> it.keepAlive(Duration.ZERO));
+    await().until(() -> pool.getPoolSize() == 2);
+    ends.release(100);
+  }
+
+  private static String failAfter(Semaphore permit) {
+    permit.acquireUninterruptibly();
+    throw new IllegalStateException("as planned");
   }
 
   @Test

@@ -29,6 +29,12 @@ class ChecksTests {
   }
 
   @Test
+  void adaptiveGrowthNeedsARangeOfSizes() {
+    assertFinds(check(plain(pool(4, 4, 10).growth(Growth.ADAPTIVE))), "nothing-to-adapt", "4 threads");
+    assertThat(check(plain(pool(4, 20, Integer.MAX_VALUE).growth(Growth.ADAPTIVE)))).isEmpty();
+  }
+
+  @Test
   void maxBehindAnUnboundedQueueIsUnreachable() {
     PoolProfile.Builder pool = pool(2, 20, Integer.MAX_VALUE);
     assertFinds(check(plain(pool)), "unreachable-max", "max-size 20", "threads-first");

@@ -11,6 +11,7 @@ import io.github.executorguard.PoolReport.MethodUsage;
 import io.github.executorguard.Recommendation.Sizes;
 import java.time.Duration;
 import java.util.stream.IntStream;
+import io.github.executorguard.PoolProfile.Growth;
 import org.junit.jupiter.api.Test;
 
 class RecommendationTests {
@@ -32,6 +33,26 @@ class RecommendationTests {
       // 80 a second at 100 ms keep 8 threads busy, though only 20 a second ever ran.
       assertThat(applyAndRepeat(fixture, () -> fixture.run(15, 80)).coreSize()).isEqualTo(10);
       fixture.assertState(State.HEALTHY);
+    }
+  }
+
+  @Test
+  void raisesOnlyTheMaximumOfAnAdaptivePoolThatUsesIt() {
+    try (LoadFixture fixture = new LoadFixture(1, 2, 10, pool -> pool.growth(Growth.ADAPTIVE))) {
+      fixture.run(5, 80);
+      Sizes sizes = fixture.report().recommendation().sizes();
+      assertThat(sizes.coreSize()).isEqualTo(1);
+      assertThat(sizes.maxSize()).isGreaterThanOrEqualTo(10);
+    }
+  }
+
+  @Test
+  void addsNoThreadsToAnAdaptivePoolThatChoseFewer() {
+    try (LoadFixture fixture = new LoadFixture(3, 50, 10, pool -> pool.growth(Growth.ADAPTIVE))) {
+      fixture.latency(() -> 100L * Math.max(3, fixture.pool.getActiveCount()) / 3);
+      fixture.run(15, 120);
+      assertThat(fixture.report().recommendation().sizes()).isNull();
+      assertThat(fixture.report().limit().tasks()).isLessThan(25);
     }
   }
 
