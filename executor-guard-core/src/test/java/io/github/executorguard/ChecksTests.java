@@ -30,7 +30,8 @@ class ChecksTests {
 
   @Test
   void adaptiveGrowthNeedsARangeOfSizes() {
-    assertFinds(check(plain(pool(4, 4, 10).growth(Growth.ADAPTIVE))), "nothing-to-adapt", "4 threads");
+    assertFinds(
+        check(plain(pool(4, 4, 10).growth(Growth.ADAPTIVE))), "nothing-to-adapt", "4 threads");
     assertThat(check(plain(pool(4, 20, Integer.MAX_VALUE).growth(Growth.ADAPTIVE)))).isEmpty();
   }
 

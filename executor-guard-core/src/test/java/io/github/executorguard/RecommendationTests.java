@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.executorguard.Diagnosis.State;
+import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.Workload;
 import io.github.executorguard.PoolReport.MethodUsage;
 import io.github.executorguard.Recommendation.Sizes;
 import java.time.Duration;
 import java.util.stream.IntStream;
-import io.github.executorguard.PoolProfile.Growth;
 import org.junit.jupiter.api.Test;
 
 class RecommendationTests {

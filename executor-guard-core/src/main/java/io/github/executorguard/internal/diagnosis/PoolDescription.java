@@ -27,7 +27,9 @@ public final class PoolDescription {
             AdmissionRanges.of(profile),
             profile.settings().get("rejection"),
             timeout == null ? "" : ", timeout " + time(timeout),
-            profile.growth() == Growth.ADAPTIVE ? "; it finds how many extra threads help, and the other tasks wait" : "",
+            profile.growth() == Growth.ADAPTIVE
+                ? "; it finds how many extra threads help, and the other tasks wait"
+                : "",
             describeThroughput(new PlanCapacity(plan)));
   }
 

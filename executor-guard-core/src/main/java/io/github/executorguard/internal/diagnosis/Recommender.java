@@ -7,12 +7,12 @@ import static io.github.executorguard.internal.text.Quantities.time;
 import io.github.executorguard.Diagnosis.State;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.Growth;
-import io.github.executorguard.internal.stats.SecondStats;
 import io.github.executorguard.Recommendation;
 import io.github.executorguard.Recommendation.Sizes;
 import io.github.executorguard.internal.settings.Bounds;
 import io.github.executorguard.internal.stats.IntervalStats;
 import io.github.executorguard.internal.stats.OutcomeReason;
+import io.github.executorguard.internal.stats.SecondStats;
 import java.time.Duration;
 import java.util.Arrays;
 
@@ -80,7 +80,8 @@ public final class Recommender {
                   count(minute.ran(), "task"), (int) minute.seconds(), MIN_RUNS, MIN_SECONDS));
     }
     if (state.compareTo(State.ABSORBING_BURST) > 0
-        && adaptsBelowMax(profile, minute.last(Diagnoser.RECENT_SECONDS).peak(SecondStats::peakActive))) {
+        && adaptsBelowMax(
+            profile, minute.last(Diagnoser.RECENT_SECONDS).peak(SecondStats::peakActive))) {
       return MORE_THREADS_DO_NOT_HELP;
     }
     double rate = busiestRate();

@@ -145,9 +145,11 @@ public final class SettingsChecker {
                   pool.maxBusyThreads()),
           "Set core-size to %s and max-size to %s%s."
               .formatted(
-                  Recommender.coreSizeFor(pool.profile(), Math.max(
-                      pool.profile().coreSize(),
-                      pool.maxBusyThreads() < pool.profile().maxSize() ? needed : core)),
+                  Recommender.coreSizeFor(
+                      pool.profile(),
+                      Math.max(
+                          pool.profile().coreSize(),
+                          pool.maxBusyThreads() < pool.profile().maxSize() ? needed : core)),
                   Math.max(pool.profile().maxSize(), needed),
                   callersLimitIt ? ", with max-held-callers at least as high" : ""));
     }

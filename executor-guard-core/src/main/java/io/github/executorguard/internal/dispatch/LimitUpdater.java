@@ -90,6 +90,8 @@ final class LimitUpdater {
   PoolReport.Limit explain() {
     return new PoolReport.Limit(
         status.limit,
-        adaptive == null ? "The limit is max-size, since growth is not adaptive." : adaptive.explain());
+        adaptive == null
+            ? "The limit is max-size, since growth is not adaptive."
+            : adaptive.explain());
   }
 }

@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class AdaptiveLimit {
   /** Long against the scheduler's noise, and against the work of updating the estimate. */
-  private static final long MIN_ROUND = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long MIN_ROUND = TimeUnit.MILLISECONDS.toNanos(80);
 
   /** A round goes on until its cost is known to about a third, which is enough to be of use. */
   private static final double MAX_VARIANCE = 0.1;
@@ -30,15 +30,22 @@ public final class AdaptiveLimit {
   private static final double MAX_TENTHS = 3;
 
   /** The quantiles that are tried. Only a try shows spare capacity, so the higher is bolder. */
-  private static final double HIGH = 0.83;
+  private static final double HIGH = 0.75;
 
   private static final double LOW = 0.08;
 
   /** Once in this many rounds, a higher or a lower limit is tried however sure the estimate is. */
-  private static final int CHECK_EVERY = 16;
+  private static final int CHECK_EVERY = 24;
 
-  /** The first step up, as a share: it costs little if it is wrong. Steps then grow to a doubling. */
+  /**
+   * The first step up, as a share: it costs little if it is wrong. Steps then grow to a doubling.
+   */
   private static final double MIN_STEP = 0.1;
+
+  /**
+   * Steps grow by this factor while the estimate stays ahead. Faster growth overshoots on noise.
+   */
+  private static final double STEP_GROWTH = 1.6;
 
   /** A lower limit is tried at no less than this share of the median, for the same reason. */
   private static final double LOWEST_TRY = 0.77;
@@ -181,7 +188,8 @@ public final class AdaptiveLimit {
     double tenths = Math.min(MAX_TENTHS, (double) round.age(updatedAt) / 1e8);
     estimate.observe(round.threads(), cost, variance, tenths);
     best = estimate.quantile(0.5);
-    step = best > limit * (1 + step) ? Math.min(1, 2 * step) : Math.max(MIN_STEP, step / 4);
+    step =
+        best > limit * (1 + step) ? Math.min(1, STEP_GROWTH * step) : Math.max(MIN_STEP, step / 4);
     int median = inRange(best);
     double highest = waitedInRound ? Math.ceil(Math.min(limit, median) * (1 + step)) : limit;
     moveTo(Math.max(limit * DEEPEST_CUT, Math.min(highest, nextTry(median))));
@@ -229,6 +237,7 @@ public final class AdaptiveLimit {
     } else if (best < min) {
       return "core-size allows no less, though fewer threads would complete as many tasks";
     }
-    return "about %d at once complete the most, and with more they only take longer or fail".formatted(best);
+    return "about %d at once complete the most, and with more they only take longer or fail"
+        .formatted(best);
   }
 }

@@ -1,8 +1,9 @@
 package io.github.executorguard.internal.limit;
 
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Estimates the best number of threads from measurements of cost, which is the logarithm of the
@@ -21,23 +22,27 @@ final class CapacityEstimate {
   /** Neighbouring best numbers differ by this factor, so the nearest is within 4%. */
   private static final double SPACING = 1.07;
 
-  /** The hypotheses reach this far past the maximum, so that "there is no contention" has weight. */
+  /**
+   * The hypotheses reach this far past the maximum, so that "there is no contention" has weight.
+   */
   private static final int REACH = 4;
 
   /** The chance that the capacity changes. It sets how often other limits are worth a try. */
-  private static final double CAPACITY_CHANGES = 0.03;
+  private static final double CAPACITY_CHANGES = 0.015;
 
-  /** The share of those changes that bring any kind of contention, and not the present one. */
-  private static final double KIND_CHANGES = 0.03;
+  /** The chance that the kind of contention changes with it. */
+  private static final double KIND_CHANGES = 5e-4;
 
-  /** The chance that tasks become faster. Contention cannot explain that, so it is soon believed. */
-  private static final double SPEEDS_UP = 0.005;
+  /**
+   * The chance that tasks become faster. Contention cannot explain that, so it is soon believed.
+   */
+  private static final double SPEEDS_UP = 5e-4;
 
   /** The chance that tasks become slower. It is low, so that fewer threads are tried first. */
-  private static final double SLOWS_DOWN = 0.0001;
+  private static final double SLOWS_DOWN = 5e-6;
 
   /** The chance that all changes at once. It lets the filter recover from any wrong belief. */
-  private static final double ALL_CHANGES = 0.00002;
+  private static final double ALL_CHANGES = 2e-5;
 
   /** How far the cost without contention drifts, as a share. */
   private static final double DRIFT = 0.005;
@@ -64,31 +69,36 @@ final class CapacityEstimate {
     }
 
     /** Mixes in what another belief becomes after a measurement: a Kalman update. */
-    void addUpdated(double chance, double oldMean, double oldVariance, double cost, double noise) {
-      double spread = oldVariance + noise;
-      double error = cost - oldMean;
+    void addUpdated(double chance, Belief before, double cost, double noise) {
+      double spread = before.variance + noise;
+      double gain = before.variance / spread;
+      double error = cost - before.mean;
       // Student's t with 15 degrees of freedom, since measurements have outliers.
       double likelihood = Math.pow(1 + error * error / spread / 15, -8) / Math.sqrt(spread);
-      add(chance * likelihood, oldMean + error * oldVariance / spread, noise * oldVariance / spread);
+      add(chance * likelihood, before.mean + gain * error, gain * noise);
     }
   }
 
-  private record Hypothesis(int best, Contention kind, double prior, Belief belief) {}
+  /** The hypotheses of one kind share {@code ofKind}, which is the mixture of their beliefs. */
+  private record Hypothesis(
+      int best, Contention kind, double prior, Belief belief, Belief ofKind) {}
 
   /** In the order of their best numbers. */
   private final Hypothesis[] hypotheses;
 
   private final Belief overall = new Belief();
-  private final double[] kindWeights = new double[Contention.values().length];
 
   CapacityEstimate(int max) {
+    Map<Contention, Belief> kinds = new EnumMap<>(Contention.class);
     List<Hypothesis> all = new ArrayList<>();
     for (int best = 1; best < REACH * max; ) {
       int next = Math.max(best + 1, (int) Math.round(best * SPACING));
       // Each doubling of the best number is about as likely as any other.
       double prior = Math.log((next + 0.5) / (best + 0.5)) / Math.log(REACH * max);
       for (Contention kind : Contention.values()) {
-        all.add(new Hypothesis(best, kind, prior, new Belief()));
+        all.add(
+            new Hypothesis(
+                best, kind, prior, new Belief(), kinds.computeIfAbsent(kind, it -> new Belief())));
       }
       best = next;
     }
@@ -97,21 +107,24 @@ final class CapacityEstimate {
 
   /** Takes in a cost, with its variance, that was measured over this many tenths of a second. */
   void observe(double threads, double cost, double variance, double tenths) {
+    double scale = overall.weight > 0 ? 1 / overall.weight : 0;
     for (Hypothesis hypothesis : hypotheses) {
       Contention kind = hypothesis.kind;
       Belief belief = hypothesis.belief;
       double ownCost = cost - Math.log(kind.slowdown(threads / hypothesis.best));
       double noise = variance + kind.noise() * kind.noise();
-      double weight = overall.weight > 0 ? belief.weight / overall.weight : 0;
-      double kindChance = kindWeights[kind.ordinal()] + KIND_CHANGES * kind.prior;
-      double moved = overall.weight > 0 ? CAPACITY_CHANGES * kindChance * hypothesis.prior : 0;
-      double newSpeed =
-          weight * (ownCost < belief.mean ? SPEEDS_UP : SLOWS_DOWN)
-              + ALL_CHANGES * kind.prior * hypothesis.prior;
+      double weight = scale * belief.weight;
+      double newSpeed = weight * (ownCost < belief.mean ? SPEEDS_UP : SLOWS_DOWN);
+      double inflow = tenths * hypothesis.prior;
+
+      belief.variance += tenths * DRIFT * DRIFT;
       belief.clear();
-      belief.addUpdated(weight, belief.mean, belief.variance + tenths * DRIFT * DRIFT, ownCost, noise);
-      belief.addUpdated(tenths * moved, overall.mean, overall.variance, ownCost, noise);
-      belief.add(tenths * newSpeed, ownCost, noise);
+      belief.addUpdated(weight, belief, ownCost, noise);
+      Belief ofKind = hypothesis.ofKind;
+      belief.addUpdated(inflow * CAPACITY_CHANGES * scale * ofKind.weight, ofKind, ownCost, noise);
+      belief.addUpdated(
+          inflow * KIND_CHANGES * kind.prior * scale * overall.weight, overall, ownCost, noise);
+      belief.add(tenths * newSpeed + inflow * ALL_CHANGES * kind.prior, ownCost, noise);
     }
     summarize();
   }
@@ -119,11 +132,12 @@ final class CapacityEstimate {
   private void summarize() {
     overall.clear();
     for (Hypothesis hypothesis : hypotheses) {
-      overall.add(hypothesis.belief.weight, hypothesis.belief.mean, hypothesis.belief.variance);
+      hypothesis.ofKind.clear();
     }
-    Arrays.fill(kindWeights, 0);
     for (Hypothesis hypothesis : hypotheses) {
-      kindWeights[hypothesis.kind.ordinal()] += hypothesis.belief.weight / overall.weight;
+      Belief belief = hypothesis.belief;
+      overall.add(belief.weight, belief.mean, belief.variance);
+      hypothesis.ofKind.add(belief.weight, belief.mean, belief.variance);
     }
   }
 

@@ -9,16 +9,16 @@ enum Contention {
   /** It fails what it cannot serve. */
   REFUSES(1, load -> beyondBest(load, 8)),
   /** Part of each call is serial. The best is where 15/16 of the highest throughput is reached. */
-  SERIALIZES(0.5, load -> 1 + 15 * load),
+  SERIALIZES(0.2, load -> 1 + 15 * load),
   /** Each pair of callers costs something, as with a contended lock. */
-  INTERFERES(0.5, load -> 1 + load * load),
+  INTERFERES(0.2, load -> 1 + load * load),
   /** As {@link #QUEUES}, but the waiting sets in gradually. */
-  FILLS(0.5, load -> Math.cbrt(1 + 8 * load * load * load)),
+  FILLS(0.2, load -> Math.cbrt(1 + 8 * load * load * load)),
   /**
    * Other pools call it too, so this pool's own threads explain only part of the slowing. Each pool
    * would gain by adding threads, and all would lose. So the best is where the slowing begins.
    */
-  SHARED(1, load -> beyondBest(load, 0.6));
+  SHARED(2, load -> beyondBest(load, 0.6));
 
   private interface Slowdown {
     double at(double load);

@@ -20,7 +20,8 @@ final class Round {
   private double threadTime;
   private double threadTimeByThreads;
 
-  // The squared coefficient of variation of run times in earlier rounds, and its degrees of freedom.
+  // The squared coefficient of variation of run times in earlier rounds, and its degrees of
+  // freedom.
   private double earlierSpread;
   private double earlierRuns;
 

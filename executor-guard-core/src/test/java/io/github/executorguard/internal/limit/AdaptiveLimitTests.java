@@ -4,6 +4,7 @@ import static io.github.executorguard.internal.limit.SimulatedPools.knee;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.executorguard.internal.limit.SimulatedPools.TaskTime;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -36,7 +37,8 @@ class AdaptiveLimitTests {
 
   @Test
   void doesWellInShapesDrawnFromASeed() {
-    double[] shares = IntStream.range(0, 60).mapToDouble(this::shareInDrawnShape).sorted().toArray();
+    double[] shares =
+        IntStream.range(0, 60).mapToDouble(this::shareInDrawnShape).sorted().toArray();
 
     assertThat(shares[0]).as("the worst").isGreaterThan(0.7);
     assertThat(shares[6]).as("nine in ten").isGreaterThan(0.85);
@@ -49,7 +51,7 @@ class AdaptiveLimitTests {
     SimulatedPools drawn = new SimulatedPools(1, 1, knee * random.nextInt(2, 12), index);
     drawn.slowdown = knee(knee, random.nextDouble(1, 3));
     drawn.taskMillis = random.nextDouble(5, 60);
-    drawn.taskTime = TaskTime.values()[index % TaskTime.values().length];
+    drawn.taskTime = List.of(TaskTime.values()).get(index % TaskTime.values().length);
     return drawn.run(30) / knee;
   }
 

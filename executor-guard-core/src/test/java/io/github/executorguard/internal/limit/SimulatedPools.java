@@ -6,20 +6,24 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.function.IntToDoubleFunction;
-import java.util.function.ToDoubleFunction;
 
-/** Pools with adaptive limits before one downstream, in simulated time. A test changes the fields. */
+/**
+ * Pools with adaptive limits before one downstream, in simulated time. A test changes the fields.
+ */
 final class SimulatedPools {
   enum TaskTime {
-    FIXED(random -> 1),
-    EVEN(random -> 0.5 + random.nextDouble()),
-    EXPONENTIAL(Random::nextExponential),
-    HEAVY_TAILED(random -> Math.exp(1.2 * random.nextGaussian() - 0.72));
+    FIXED,
+    EVEN,
+    EXPONENTIAL,
+    HEAVY_TAILED;
 
-    final ToDoubleFunction<Random> draw;
-
-    TaskTime(ToDoubleFunction<Random> draw) {
-      this.draw = draw;
+    double draw(Random random) {
+      return switch (this) {
+        case FIXED -> 1;
+        case EVEN -> 0.5 + random.nextDouble();
+        case EXPONENTIAL -> random.nextExponential();
+        case HEAVY_TAILED -> Math.exp(1.2 * random.nextGaussian() - 0.72);
+      };
     }
   }
 
@@ -105,7 +109,7 @@ final class SimulatedPools {
       boolean isServed = served < refusesAbove;
       served += isServed ? 1 : 0;
       double factor = isServed ? slowdown.applyAsDouble(served) : 0.1;
-      double millis = taskMillis * factor * taskTime.draw.applyAsDouble(random);
+      double millis = taskMillis * factor * taskTime.draw(random);
       boolean succeeds = isServed && millis <= timeoutMillis && random.nextDouble() >= failureShare;
       long end = now + (long) (1e6 * Math.min(millis, timeoutMillis));
       runs.add(new Run(pool, now, end, isServed, succeeds));

@@ -17,7 +17,13 @@ import java.util.concurrent.locks.LockSupport;
  * @param instances how many pools call it
  */
 record Downstream(
-    int knee, int laterKnee, double thrash, int taskMillis, Spread spread, int maxSize, int instances) {
+    int knee,
+    int laterKnee,
+    double thrash,
+    int taskMillis,
+    Spread spread,
+    int maxSize,
+    int instances) {
 
   /** The most calls a second for which all contenders can share two cores undisturbed. */
   private static final int MOST_CALLS = 2000;
@@ -44,13 +50,15 @@ record Downstream(
     List<Downstream> shapes = new ArrayList<>();
     while (shapes.size() < count) {
       int knee = (int) Math.pow(200, random.nextDouble(0.14, 1));
-      int later = shapes.size() % 3 < 2 ? knee : 1 + (int) (knee * Math.pow(3, random.nextDouble(-1, 1)));
+      int later =
+          shapes.size() % 3 < 2 ? knee : 1 + (int) (knee * Math.pow(3, random.nextDouble(-1, 1)));
       int millis = (int) Math.pow(100, random.nextDouble(0.3, 1));
       int higher = Math.max(knee, later);
       if (1000 * higher / millis <= MOST_CALLS) {
         double thrash = random.nextInt(2, 7) / 2.0;
-        Spread spread = Spread.values()[random.nextInt(Spread.values().length)];
-        shapes.add(new Downstream(knee, later, thrash, millis, spread, higher * random.nextInt(3, 9), 1));
+        Spread spread = List.of(Spread.values()).get(random.nextInt(Spread.values().length));
+        shapes.add(
+            new Downstream(knee, later, thrash, millis, spread, higher * random.nextInt(3, 9), 1));
       }
     }
     return shapes;

@@ -45,8 +45,20 @@ enum Sizer {
     int initial = Math.min(INITIAL_LIMIT, maxSize);
     switch (this) {
       case GUARDED -> runGuarded(maxSize, counted, end);
-      case VEGAS -> runLimited(VegasLimit.newBuilder().initialLimit(initial).maxConcurrency(maxSize).build(), counted, end);
-      case GRADIENT2 -> runLimited(Gradient2Limit.newBuilder().initialLimit(initial).minLimit(1).maxConcurrency(maxSize).build(), counted, end);
+      case VEGAS ->
+          runLimited(
+              VegasLimit.newBuilder().initialLimit(initial).maxConcurrency(maxSize).build(),
+              counted,
+              end);
+      case GRADIENT2 ->
+          runLimited(
+              Gradient2Limit.newBuilder()
+                  .initialLimit(initial)
+                  .minLimit(1)
+                  .maxConcurrency(maxSize)
+                  .build(),
+              counted,
+              end);
       case FIXED -> runLimited(FixedLimit.of(maxSize), counted, end);
     }
     return done.doubleValue() * 1e9 / (double) length;
@@ -81,7 +93,8 @@ enum Sizer {
   @SuppressWarnings("FutureReturnValueIgnored") // the task counts itself
   private static void runLimited(Limit limit, Callable<?> task, long end) {
     Limiter<Object> limiter =
-        BlockingLimiter.wrap(SimpleLimiter.newBuilder().limit(limit).build(), Duration.ofSeconds(1));
+        BlockingLimiter.wrap(
+            SimpleLimiter.newBuilder().limit(limit).build(), Duration.ofSeconds(1));
     ExecutorService threads = Executors.newCachedThreadPool();
     while (isBefore(end)) {
       limiter

@@ -36,7 +36,8 @@ public final class SizingReport {
     long length = plan.scale(SECONDS) * 1_000_000_000L;
     Map<String, Downstream> shapes = new LinkedHashMap<>();
     Downstream.named().forEach(shape -> shapes.put("named: " + shape.title(), shape));
-    Downstream.heldOut(6, plan.seed()).forEach(shape -> shapes.put("held-out: " + shape.title(), shape));
+    Downstream.heldOut(6, plan.seed())
+        .forEach(shape -> shapes.put("held-out: " + shape.title(), shape));
     ExecutorService races = Executors.newFixedThreadPool(SHAPES_AT_ONCE);
     Map<String, Future<Map<Sizer, Double>>> scores = new LinkedHashMap<>();
     shapes.forEach(
@@ -54,7 +55,9 @@ public final class SizingReport {
   private static Map<Sizer, Double> race(Downstream shape, long length, long seed) {
     Map<Sizer, CompletableFuture<Double>> rates = new EnumMap<>(Sizer.class);
     for (Sizer sizer : Sizer.values()) {
-      rates.put(sizer, start(sizer, shape.instances(), shape.maxSize(), shape.open(length, seed), length));
+      rates.put(
+          sizer,
+          start(sizer, shape.instances(), shape.maxSize(), shape.open(length, seed), length));
     }
     List<CompletableFuture<Double>> fixed =
         IntStream.of(shape.knee(), shape.laterKnee())
@@ -72,7 +75,8 @@ public final class SizingReport {
     CompletableFuture<Double> total = CompletableFuture.completedFuture(0.0);
     for (int i = 0; i < instances; i++) {
       CompletableFuture<Double> one =
-          CompletableFuture.supplyAsync(() -> sizer.run(maxSize, task, length), job -> new Thread(job).start());
+          CompletableFuture.supplyAsync(
+              () -> sizer.run(maxSize, task, length), job -> new Thread(job).start());
       total = total.thenCombine(one, Double::sum);
     }
     return total;

@@ -10,8 +10,8 @@ import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolReport;
 import io.github.executorguard.Recommendation;
 import io.github.executorguard.internal.boot.durable.monitoring.BacklogFigures.OrderedFigures;
-import io.github.executorguard.internal.text.Text;
 import io.github.executorguard.internal.diagnosis.Recommender;
+import io.github.executorguard.internal.text.Text;
 import java.time.Duration;
 
 /**
@@ -135,7 +135,8 @@ public record BacklogDiagnosis(
       return new Recommendation(
           null, "Sizes may not be the trouble: first find why stored calls fail or do not finish.");
     }
-    if (state != State.ABSORBING_BURST && Recommender.adaptsBelowMax(profile, own.recent().peakActive())) {
+    if (state != State.ABSORBING_BURST
+        && Recommender.adaptsBelowMax(profile, own.recent().peakActive())) {
       return Recommender.MORE_THREADS_DO_NOT_HELP;
     }
     double rate = finished + Math.max(0, table.growthPerSecond());
@@ -145,10 +146,17 @@ public record BacklogDiagnosis(
             ? profile.coreSize()
             : Math.max(profile.coreSize(), (int) Math.ceil(HEADROOM * rate * runMillis / 1e3));
     return new Recommendation(
-        new Recommendation.Sizes(Recommender.coreSizeFor(profile, core), Math.max(core, profile.maxSize()), profile.queueCapacity()),
+        new Recommendation.Sizes(
+            Recommender.coreSizeFor(profile, core),
+            Math.max(core, profile.maxSize()),
+            profile.queueCapacity()),
         ("To keep up, this instance must finish %s stored calls a second, which run for %s. That"
                 + " takes %s-size %d here, with a connection for each and one more, or more"
                 + " instances.")
-            .formatted(number(rate), time(runMillis * 1e6), profile.growth() == PoolProfile.Growth.ADAPTIVE ? "max" : "core", core));
+            .formatted(
+                number(rate),
+                time(runMillis * 1e6),
+                profile.growth() == PoolProfile.Growth.ADAPTIVE ? "max" : "core",
+                core));
   }
 }
