@@ -316,11 +316,10 @@ class OrderedTests {
     Semaphore release = holdFirstAttempt();
     app.bean(Ledger.class).postOutside(new Entry("ada", 0));
     post(app, "ada", 1);
-    eventually()
-        .until(
-            () ->
-                journal.running.contains("ada")
-                    && app.pool().snapshot().count(Outcome.ABANDONED) > 0);
+    assertRan("ada", 0);
+    // So that a retry would go to the other instance, and not wait in this one's pool.
+    app.cutOff(thread -> thread.startsWith("durable-poller"));
+    eventually().until(() -> app.pool().snapshot().count(Outcome.ABANDONED) > 0);
     app.pool().reconfigure(pool -> pool.timeout(Duration.ofHours(1)));
 
     assertAdaIsHeldUntil(release, start());
