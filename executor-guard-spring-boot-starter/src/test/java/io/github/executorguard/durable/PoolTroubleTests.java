@@ -54,6 +54,23 @@ class PoolTroubleTests {
   }
 
   @Test
+  void anAdaptivePoolGrowsForItsBacklog() {
+    Instance app = cluster.start("pools.billing.max-size=5", "pools.billing.growth=adaptive");
+    CountDownLatch together = new CountDownLatch(5);
+    app.billing()
+        .then(
+            account -> {
+              together.countDown();
+              together.await();
+            });
+
+    app.chargeTogether(Billing.accounts(20));
+
+    cluster.awaitEmpty();
+    assertThat(app.pool().getThreadPoolExecutor().getLargestPoolSize()).isEqualTo(5);
+  }
+
+  @Test
   void aPoolWithoutAQueueNeverRefusesItsOwnAttempts() {
     Instance app = cluster.start("pools.billing.max-size=3", "pools.billing.queue-capacity=0");
 

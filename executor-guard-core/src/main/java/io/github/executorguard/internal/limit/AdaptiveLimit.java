@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * estimate is sure. The limit rises only if tasks waited for it.
  *
  * <p>No round ends while no task does. So if tasks wait and none ends for long, the limit doubles,
- * again and again: the running tasks may hang, or wait for the queued ones.
+ * again and again: the running tasks may hang, or wait for the queued ones. Once tasks end again, those that still hang get a thread each on top of the chosen limit, and are not measured.
  *
  * <p>Times are in nanoseconds. Only {@link #setRange} and {@link #explain} need memory. Not
  * thread-safe.
@@ -65,8 +65,16 @@ public final class AdaptiveLimit {
   private int max = 1;
   private int limit;
 
-  /** The limit before a stall raised it; otherwise the limit itself. */
+  /** The limit without what stalls have added to it. */
   private int chosen;
+
+  /** Whether no task has ended since the latest stall. */
+  private boolean stalled;
+
+  /** The runs that were under way at the latest stall, and still are. */
+  private int stalledRuns;
+
+  private long stalledAt;
 
   /** The estimate's median, or 0 before the first measurement. */
   private int best;
@@ -99,7 +107,7 @@ public final class AdaptiveLimit {
     this.min = min;
     this.max = max;
     chosen = inRange(chosen);
-    limit = inRange(Math.max(limit, chosen));
+    limit = inRange(Math.max(limit, chosen + stalledRuns));
   }
 
   public int limit() {
@@ -110,6 +118,7 @@ public final class AdaptiveLimit {
   public void update(long now, int runningNow, int waitingNow) {
     advance(now);
     running = runningNow;
+    stalledRuns = Math.min(stalledRuns, running); // a worker that is replaced reports no end
     if (!waiting) {
       progressAt = now;
     } else if (now - nextUpdate() >= 0) {
@@ -117,6 +126,9 @@ public final class AdaptiveLimit {
       if (running >= limit && limit < max) {
         limit = inRange(2.0 * limit);
         stallAfter *= 2;
+        stalled = true;
+        stalledRuns = running;
+        stalledAt = now;
       }
     }
     waiting = waitingNow > 0;
@@ -130,19 +142,25 @@ public final class AdaptiveLimit {
 
   /** Lets one task more start than now run, because they cannot end without it. */
   public void raiseAbove(int runningNow) {
-    moveTo(runningNow + 1);
+    moveTo(Math.max(chosen, runningNow + 1 - stalledRuns));
   }
 
   /** Takes note of the end of a task or a batch, of which this many tasks succeeded. */
   public void onRunEnd(long startedAt, long now, int successes) {
     advance(now);
     progressAt = updatedAt;
-    if (limit != chosen) {
+    if (stalledRuns > 0 && startedAt - stalledAt < 0) {
+      stalledRuns--;
+      runsToSkip = Math.max(runsToSkip, 1);
+    }
+    if (stalled) {
       // A single stall was the downstream's. If it comes back at once, the threads were needed.
       moveTo(measuredSinceStall ? chosen : limit);
-      runsToSkip = Math.max(running, limit);
+      runsToSkip = Math.max(running, chosen);
+      stalled = false;
       measuredSinceStall = false;
     }
+    limit = inRange(chosen + stalledRuns);
     if (runsToSkip > 0) {
       runsToSkip--;
     } else {
@@ -159,14 +177,14 @@ public final class AdaptiveLimit {
   /** Threads read the clock before they take the pool's lock, so times may come out of order. */
   private void advance(long now) {
     if (running == 0 || now - updatedAt > 0) {
-      round.addTime(now - updatedAt, running);
+      round.addTime(now - updatedAt, running - stalledRuns);
       updatedAt = now;
     }
   }
 
   /** Tasks of one length end in waves, so a round holds the same number of runs for each thread. */
   private boolean isRoundComplete() {
-    return round.runs() % limit == 0
+    return round.runs() % chosen == 0
         && round.age(updatedAt) >= MIN_ROUND
         && (round.runs() >= ENOUGH_RUNS || round.variance() <= MAX_VARIANCE);
   }
@@ -174,12 +192,12 @@ public final class AdaptiveLimit {
   private void endRound() {
     stallAfter = Math.max(MIN_STALL, (long) (STALL_RUNS * round.threadTimePerRun()));
     measuredSinceStall = true;
-    if (round.threads() < limit / 2.0) {
+    if (round.threads() < chosen / 2.0) {
       return; // a light load says nothing about the limit
     }
     failing = round.allFailed();
     if (failing) {
-      moveTo(limit / 2.0); // they may all be timing out from overload
+      moveTo(chosen / 2.0); // they may all be timing out from overload
       return;
     }
     double variance = round.variance();
@@ -189,10 +207,10 @@ public final class AdaptiveLimit {
     estimate.observe(round.threads(), cost, variance, tenths);
     best = estimate.quantile(0.5);
     step =
-        best > limit * (1 + step) ? Math.min(1, STEP_GROWTH * step) : Math.max(MIN_STEP, step / 4);
+        best > chosen * (1 + step) ? Math.min(1, STEP_GROWTH * step) : Math.max(MIN_STEP, step / 4);
     int median = inRange(best);
-    double highest = waitedInRound ? Math.ceil(Math.min(limit, median) * (1 + step)) : limit;
-    moveTo(Math.max(limit * DEEPEST_CUT, Math.min(highest, nextTry(median))));
+    double highest = waitedInRound ? Math.ceil(Math.min(chosen, median) * (1 + step)) : chosen;
+    moveTo(Math.max(chosen * DEEPEST_CUT, Math.min(highest, nextTry(median))));
   }
 
   private double nextTry(int median) {
@@ -210,9 +228,9 @@ public final class AdaptiveLimit {
 
   private void moveTo(double wanted) {
     int next = inRange(wanted);
-    runsToSkip = next == limit ? 0 : Math.max(running, next);
-    limit = next;
+    runsToSkip = next == chosen ? 0 : Math.max(running - stalledRuns, next);
     chosen = next;
+    limit = inRange(chosen + stalledRuns);
   }
 
   private int inRange(double threads) {
@@ -221,17 +239,18 @@ public final class AdaptiveLimit {
 
   /** Returns a sentence that gives the limit and its reason. */
   public String explain() {
-    return "The limit is " + limit + ", because " + reason() + ".";
+    String hung = stalled || stalledRuns == 0 ? "" : " It includes " + stalledRuns + " for tasks that have not ended since a stall.";
+    return "The limit is " + limit + ", because " + reason() + "." + hung;
   }
 
   private String reason() {
-    if (limit != chosen) {
+    if (stalled) {
       return "tasks were waiting and none of the running ones ended";
     } else if (failing) {
       return "every recent task failed or timed out";
     } else if (best == 0) {
       return "the pool has not yet been busy for long enough to find a better one";
-    } else if (best > limit * (1 + 3 * MIN_STEP) || best >= max) {
+    } else if (best > chosen * (1 + 3 * MIN_STEP) || best >= max) {
       return "more threads have so far completed more tasks; "
           + (limit == max ? "max-size allows no more" : "it rises while tasks wait");
     } else if (best < min) {

@@ -14,6 +14,7 @@ final class Round {
   private long startedAt;
   private int runs;
   private int successfulRuns;
+  private int peakRunning;
   private long successes;
   private double runTime;
   private double runTimeSquares;
@@ -33,6 +34,7 @@ final class Round {
     startedAt = now;
     runs = 0;
     successfulRuns = 0;
+    peakRunning = 0;
     successes = 0;
     runTime = 0;
     runTimeSquares = 0;
@@ -41,6 +43,7 @@ final class Round {
   }
 
   void addTime(long nanos, int running) {
+    peakRunning = Math.max(peakRunning, running);
     threadTime += (double) nanos * running;
     threadTimeByThreads += (double) nanos * running * running;
   }
@@ -66,9 +69,12 @@ final class Round {
     return successes == 0;
   }
 
-  /** Returns how many tasks were running beside the average one, itself included. */
+  /**
+   * Returns how many tasks were running beside the average one, itself included. If some failed, it
+   * is the most that ran at once: a downstream refuses at the peaks, and too quickly to raise a mean.
+   */
   double threads() {
-    return threadTimeByThreads / Math.max(1, threadTime);
+    return successfulRuns < runs && threadTime > 0 ? peakRunning : threadTimeByThreads / Math.max(1, threadTime);
   }
 
   double threadTimePerRun() {

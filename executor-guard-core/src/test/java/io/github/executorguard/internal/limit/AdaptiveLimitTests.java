@@ -95,6 +95,15 @@ class AdaptiveLimitTests {
   }
 
   @Test
+  void findsWhereRefusalsBeginThoughTheyKeepTheQueueEmpty() {
+    pool.refusesAbove = 10;
+    pool.callers = 0;
+    pool.arrivalRate = 1000;
+
+    assertThat(pool.run(20)).isGreaterThan(0.9 * 10);
+  }
+
+  @Test
   void growsThoughSomeTasksFailAtEveryConcurrency() {
     pool.failureShare = 0.3;
 
@@ -137,6 +146,20 @@ class AdaptiveLimitTests {
     pool.run(5);
 
     assertThat(pool.run(5)).isGreaterThan(0.85 * 10);
+  }
+
+  @Test
+  void worksOnBesideTasksThatHangForEver() {
+    pool.slowdown = knee(10, 2);
+    pool.run(10);
+
+    pool.slowdown = callers -> 1e6;
+    pool.run(0.2);
+    int hung = pool.running();
+    pool.slowdown = callers -> knee(10, 2).applyAsDouble(callers - hung);
+
+    assertThat(pool.run(20)).isGreaterThan(0.85 * 10);
+    assertThat(pool.first().explain()).contains("includes " + hung + " for tasks that have not ended");
   }
 
   @Test

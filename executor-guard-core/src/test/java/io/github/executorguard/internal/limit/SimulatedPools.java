@@ -125,6 +125,10 @@ final class SimulatedPools {
     return successes;
   }
 
+  int running() {
+    return runs.size();
+  }
+
   AdaptiveLimit first() {
     return pools.get(0).limit;
   }

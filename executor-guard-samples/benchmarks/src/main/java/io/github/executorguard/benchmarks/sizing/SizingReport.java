@@ -25,7 +25,7 @@ public final class SizingReport {
       executor-guard starts at core-size 1. Netflix's limiters start at 20 and may fall to 1.
       """;
 
-  private static final int SECONDS = 30;
+  private static final int SECONDS = 25;
 
   /** Tasks only park, so this many shapes can share two cores. */
   private static final int SHAPES_AT_ONCE = 3;
