@@ -11,7 +11,8 @@ import java.util.concurrent.TimeUnit;
  * estimate is sure. The limit rises only if tasks waited for it.
  *
  * <p>No round ends while no task does. So if tasks wait and none ends for long, the limit doubles,
- * again and again: the running tasks may hang, or wait for the queued ones. Once tasks end again, those that still hang get a thread each on top of the chosen limit, and are not measured.
+ * again and again: the running tasks may hang, or wait for the queued ones. Once tasks end again,
+ * those that still hang get a thread each on top of the chosen limit, and are not measured.
  *
  * <p>Times are in nanoseconds. Only {@link #setRange} and {@link #explain} need memory. Not
  * thread-safe.
@@ -71,10 +72,10 @@ public final class AdaptiveLimit {
   /** Whether no task has ended since the latest stall. */
   private boolean stalled;
 
-  /** The runs that were under way at the latest stall, and still are. */
+  /** The runs that were under way when the latest stall ended, and still are. */
   private int stalledRuns;
 
-  private long stalledAt;
+  private long stallEndedAt;
 
   /** The estimate's median, or 0 before the first measurement. */
   private int best;
@@ -127,8 +128,6 @@ public final class AdaptiveLimit {
         limit = inRange(2.0 * limit);
         stallAfter *= 2;
         stalled = true;
-        stalledRuns = running;
-        stalledAt = now;
       }
     }
     waiting = waitingNow > 0;
@@ -149,14 +148,16 @@ public final class AdaptiveLimit {
   public void onRunEnd(long startedAt, long now, int successes) {
     advance(now);
     progressAt = updatedAt;
-    if (stalledRuns > 0 && startedAt - stalledAt < 0) {
+    if (stalledRuns > 0 && startedAt - stallEndedAt < 0) {
       stalledRuns--;
       runsToSkip = Math.max(runsToSkip, 1);
     }
     if (stalled) {
       // A single stall was the downstream's. If it comes back at once, the threads were needed.
-      moveTo(measuredSinceStall ? chosen : limit);
-      runsToSkip = Math.max(running, chosen);
+      chosen = measuredSinceStall ? chosen : limit;
+      stalledRuns = measuredSinceStall ? running - 1 : 0;
+      stallEndedAt = now;
+      runsToSkip = chosen;
       stalled = false;
       measuredSinceStall = false;
     }
@@ -239,7 +240,10 @@ public final class AdaptiveLimit {
 
   /** Returns a sentence that gives the limit and its reason. */
   public String explain() {
-    String hung = stalled || stalledRuns == 0 ? "" : " It includes " + stalledRuns + " for tasks that have not ended since a stall.";
+    String hung =
+        stalled || stalledRuns == 0
+            ? ""
+            : " It includes " + stalledRuns + " for tasks that have not ended since a stall.";
     return "The limit is " + limit + ", because " + reason() + "." + hung;
   }
 

@@ -71,10 +71,13 @@ final class Round {
 
   /**
    * Returns how many tasks were running beside the average one, itself included. If some failed, it
-   * is the most that ran at once: a downstream refuses at the peaks, and too quickly to raise a mean.
+   * is the most that ran at once: a downstream refuses at the peaks, and too quickly to raise a
+   * mean.
    */
   double threads() {
-    return successfulRuns < runs && threadTime > 0 ? peakRunning : threadTimeByThreads / Math.max(1, threadTime);
+    return successfulRuns < runs && threadTime > 0
+        ? peakRunning
+        : threadTimeByThreads / Math.max(1, threadTime);
   }
 
   double threadTimePerRun() {

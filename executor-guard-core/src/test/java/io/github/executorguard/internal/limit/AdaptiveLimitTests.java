@@ -159,7 +159,8 @@ class AdaptiveLimitTests {
     pool.slowdown = callers -> knee(10, 2).applyAsDouble(callers - hung);
 
     assertThat(pool.run(20)).isGreaterThan(0.85 * 10);
-    assertThat(pool.first().explain()).contains("includes " + hung + " for tasks that have not ended");
+    assertThat(pool.first().explain())
+        .contains("includes " + hung + " for tasks that have not ended");
   }
 
   @Test
