@@ -34,6 +34,9 @@ class ManualTests {
   private static final Pattern IMPORT = Pattern.compile("(?m)^import .*$");
   private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
 
+  /** This page's examples depend on each other, and are run as well as compiled. */
+  private static final String RUN_PAGE = "testing-your-code.md";
+
   /** What an example may use without importing it. */
   private static final String IMPORTS =
       Stream.of(
@@ -88,7 +91,21 @@ class ManualTests {
   }
 
   static List<Named<String>> javaExamples() throws IOException {
-    return blocks("java");
+    return blocks("java").stream().filter(block -> !block.getName().equals(RUN_PAGE)).toList();
+  }
+
+  static Stream<Named<String>> testingExamples() throws IOException {
+    return blocks("java").stream().filter(block -> block.getName().equals(RUN_PAGE));
+  }
+
+  @ParameterizedTest
+  @MethodSource("testingExamples")
+  void examplesOfTestsAreClassesOfThisSuite(String example) {
+    String name = example.replaceFirst("(?ms).*?^class (\\w+).*", "$1");
+
+    assertThat(Path.of("src/test/java/io/github/executorguard/shop", name + ".java"))
+        .content(UTF_8)
+        .containsIgnoringWhitespaces(example);
   }
 
   static Stream<Named<String>> settingsExamples() throws IOException {

@@ -1,8 +1,10 @@
 package io.github.executorguard.internal.execution;
 
+import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.dispatch.Worker;
 import io.github.executorguard.internal.keys.KeyExpressions;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -51,10 +53,11 @@ public final class AsyncInterceptors {
         return invocation.proceed();
       } catch (Throwable failure) {
         Worker worker = Worker.current();
-        if (worker != null
-            && worker.task() instanceof SubmittedTask task
-            && task.asyncCall() == invocation) {
-          task.onAsyncFailure(failure);
+        Task pooled = worker == null ? null : worker.task();
+        for (Task running : Arrays.asList(pooled, SynchronousRunner.currentTask())) {
+          if (running instanceof SubmittedTask task && task.asyncCall() == invocation) {
+            task.onAsyncFailure(failure);
+          }
         }
         throw failure;
       }

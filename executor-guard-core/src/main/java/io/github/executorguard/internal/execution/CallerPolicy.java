@@ -23,12 +23,12 @@ public final class CallerPolicy {
    * A task may need a row or a connection that its caller's transaction holds. Then the caller must
    * be let go, and before the task gives up: HikariCP waits 30 s for a connection.
    */
-  private static final long MAX_HOLD_IN_TRANSACTION = TimeUnit.SECONDS.toNanos(10);
+  static final long MAX_HOLD_IN_TRANSACTION = TimeUnit.SECONDS.toNanos(10);
 
   private final Dispatcher dispatcher;
   private final TaskRunner runner;
   private final HeldCallers callers;
-  private final ThreadFactory threads;
+  final ThreadFactory threads;
 
   public CallerPolicy(TaskRunner runner, HeldCallers callers, ThreadFactory threads) {
     this.dispatcher = runner.dispatcher;

@@ -14,6 +14,8 @@ import io.github.executorguard.internal.stats.OutcomeReason;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -123,6 +125,21 @@ final class SubmittedTask extends Task implements Runnable {
 
   @Nullable Object runResult() {
     return runResult;
+  }
+
+  /** Completes the future of a task that the dispatcher did not run, and has no result for. */
+  @SuppressWarnings({"unchecked", "NullAway"}) // the result is what the callable returned
+  void completeFutureFromRun() {
+    if (future == null) {
+      completeFuture(); // cancels a foreign future that has failed
+    } else if (runOutcome == OutcomeReason.FAILED) {
+      future.completeExceptionally(
+          runResult instanceof CompletionException wrapped
+              ? wrapped
+              : new CompletionException((Throwable) runResult));
+    } else {
+      ((CompletableFuture<Object>) future).complete(runResult);
+    }
   }
 
   /**

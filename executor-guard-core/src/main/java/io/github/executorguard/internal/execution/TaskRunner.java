@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TaskRunner {
   final Dispatcher dispatcher;
-  private final TaskTimings timings;
+  final TaskTimings timings;
   private final ThreadContext context;
   private final Consumer<Task> completeElsewhere;
 
@@ -146,6 +146,10 @@ public final class TaskRunner {
    */
   void onTransactionLeftOpen(Worker worker, Task task) {
     dispatcher.replace(worker);
+    logTransactionLeftOpen(task);
+  }
+
+  void logTransactionLeftOpen(Task task) {
     PoolLog.error(
         "Task %s left a transaction open in pool '%s'. It was rolled back."
             .formatted(Text.oneLine(task.name()), dispatcher.profile().name()),

@@ -37,6 +37,7 @@ public final class TaskSubmitter {
   private final Consumer<Task> refusals;
   private volatile DrainRounds drainRounds = new DrainRounds();
   private volatile @Nullable TaskDecorator decorator;
+  private volatile @Nullable SynchronousRunner synchronous;
   private volatile long nextStackTraceAt;
 
   public TaskSubmitter(
@@ -58,6 +59,15 @@ public final class TaskSubmitter {
 
   public void setDrainRounds(DrainRounds drainRounds) {
     this.drainRounds = drainRounds;
+  }
+
+  /** From now on, each task runs during its submitting call. */
+  public void makeSynchronous() {
+    synchronous = new SynchronousRunner(runner, context, callerPolicy.threads);
+  }
+
+  public boolean isSynchronous() {
+    return synchronous != null;
   }
 
   public void execute(Runnable body, @Nullable String key) {
@@ -102,6 +112,9 @@ public final class TaskSubmitter {
     if (runsInPlace(key != null ? key : name)) {
       return body.call();
     }
+    if (isSynchronous()) {
+      return callSynchronously(name, key, requireNonNull(body, "task"));
+    }
     if (CallerThread.isInOpenTransaction()) {
       throw new IllegalStateException(
           ("%s was called inside a transaction, which cannot follow it to a thread of pool '%s'."
@@ -129,6 +142,17 @@ public final class TaskSubmitter {
       throw e;
     } finally {
       callerPolicy.release(hold);
+    }
+  }
+
+  private <T> T callSynchronously(String name, @Nullable String key, Callable<T> body)
+      throws Exception {
+    SubmittedTask task = newTask(TaskKind.AWAITED, body, true, name, key, null);
+    try {
+      return this.<T>offerWithFuture(task).get();
+    } catch (ExecutionException e) {
+      ReflectionUtils.rethrowException((Throwable) requireNonNull(task.runResult()));
+      throw e;
     }
   }
 
@@ -173,6 +197,11 @@ public final class TaskSubmitter {
                 || task.kind() == TaskKind.NON_BLOCKING
                 || dispatcher.profile().propagateContext();
         task.captureContext(decorator, carries ? context.capture() : null);
+      }
+      SynchronousRunner inCaller = synchronous;
+      if (inCaller != null && !dispatcher.status().isClosed()) {
+        inCaller.run(task);
+        return;
       }
       if (!dispatcher.offer(task)) {
         callerPolicy.apply(task);

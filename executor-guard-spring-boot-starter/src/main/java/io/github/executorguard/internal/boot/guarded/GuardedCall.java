@@ -1,5 +1,6 @@
 package io.github.executorguard.internal.boot.guarded;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.executorguard.GuardedExecutor;
@@ -71,7 +72,9 @@ final class GuardedCall {
     this.target = target;
     this.invocation = copy(invocation);
     boolean waits = target.kind() == ReturnKind.VALUE;
-    this.request = SERVLETS ? TaskRequest.of(this.invocation, target.handler(), waits) : null;
+    // On a synchronous pool, a handler must not wait for its own thread to leave the servlet.
+    boolean sharesRequest = SERVLETS && (waits || !submitter().isSynchronous());
+    this.request = sharesRequest ? TaskRequest.of(this.invocation, target.handler(), waits) : null;
   }
 
   /** An abandoned task may still be running when outer advice, or a subscriber, tries again. */
@@ -114,6 +117,9 @@ final class GuardedCall {
   CompletableFuture<@Nullable Object> callAsync(UnaryOperator<@Nullable Object> toFuture) {
     CompletableFuture<@Nullable Object> task;
     try {
+      if (submitter().isSynchronous()) {
+        return relay(startInCaller(toFuture));
+      }
       Callable<@Nullable Object> body = () -> run(() -> covered(await(toFuture.apply(proceed()))));
       task =
           target.key() == null
@@ -123,6 +129,25 @@ final class GuardedCall {
       task = CompletableFuture.failedFuture(e);
     }
     return relay(task);
+  }
+
+  /** The task ends when the method returns, since only its caller may be able to end its work. */
+  private CompletableFuture<@Nullable Object> startInCaller(
+      UnaryOperator<@Nullable Object> toFuture) {
+    Callable<CompletableFuture<?>> start =
+        () -> {
+          Object result = toFuture.apply(proceed());
+          CompletableFuture<?> future =
+              result instanceof CompletionStage<?> stage ? stage.toCompletableFuture() : null;
+          if (future == null || future.isDone()) {
+            return CompletableFuture.completedFuture(await(result));
+          }
+          var unused = stopped.thenRun(() -> future.cancel(true));
+          return future;
+        };
+    return submitter()
+        .callAsync(target.task(), target.key(), () -> requireNonNull(run(start::call)))
+        .thenCompose(future -> ((CompletableFuture<?>) future).thenApply(this::covered));
   }
 
   private TaskSubmitter submitter() {

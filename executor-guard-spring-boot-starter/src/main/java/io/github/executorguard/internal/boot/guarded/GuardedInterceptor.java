@@ -7,6 +7,7 @@ import io.github.executorguard.internal.boot.guarded.GuardedCall.CallTarget;
 import io.github.executorguard.internal.keys.KeyExpressions;
 import java.lang.reflect.Method;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -22,7 +23,7 @@ import org.springframework.util.ReflectionUtils;
 final class GuardedInterceptor implements MethodInterceptor {
   private final ConfigurableListableBeanFactory beans;
   private final KeyExpressions keys;
-  private final Map<MethodClassKey, CallTarget> targets = new ConcurrentHashMap<>();
+  private final Map<MethodClassKey, Optional<CallTarget>> targets = new ConcurrentHashMap<>();
 
   GuardedInterceptor(ConfigurableListableBeanFactory beans) {
     this.beans = beans;
@@ -31,7 +32,11 @@ final class GuardedInterceptor implements MethodInterceptor {
 
   @Override
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-    CallTarget target = target(invocation).withKey(keys.keyOf(invocation));
+    Optional<CallTarget> onPool = target(invocation);
+    if (onPool.isEmpty()) {
+      return invocation.proceed();
+    }
+    CallTarget target = onPool.get().withKey(keys.keyOf(invocation));
     return switch (target.kind()) {
       case VALUE -> callAndWait(target, invocation);
       case FUTURE ->
@@ -66,23 +71,26 @@ final class GuardedInterceptor implements MethodInterceptor {
     return cancelled;
   }
 
-  private CallTarget target(MethodInvocation invocation) {
+  private Optional<CallTarget> target(MethodInvocation invocation) {
     Method method = invocation.getMethod();
     Class<?> type = ClassUtils.getUserClass(requireNonNull(invocation.getThis()));
     MethodClassKey key = new MethodClassKey(method, type);
-    CallTarget target = targets.get(key);
+    Optional<CallTarget> target = targets.get(key);
     if (target == null) {
       // Not in computeIfAbsent: creating a lazy pool may call another guarded method.
       Guarded guarded = requireNonNull(GuardedMethods.find(method, type));
       String task = GuardedMethods.name(method, type);
       target =
-          new CallTarget(
-              GuardedMethods.pool(beans, guarded, task),
-              task,
-              null,
-              GuardedMethods.isHandler(AopUtils.getMostSpecificMethod(method, type)),
-              ReturnKind.of(method, type),
-              ReturnKind.isUndeclared(method, type));
+          Optional.ofNullable(GuardedMethods.pool(beans, guarded, task))
+              .map(
+                  pool ->
+                      new CallTarget(
+                          pool,
+                          task,
+                          null,
+                          GuardedMethods.isHandler(AopUtils.getMostSpecificMethod(method, type)),
+                          ReturnKind.of(method, type),
+                          ReturnKind.isUndeclared(method, type)));
       targets.put(key, target);
     }
     return target;

@@ -37,10 +37,16 @@ public final class GuardedMethods {
 
   private GuardedMethods() {}
 
-  static GuardedExecutor pool(ConfigurableListableBeanFactory beans, Guarded guarded, String task) {
+  /** Returns the pool, or null if another bean has replaced it and the method runs in place. */
+  static @Nullable GuardedExecutor pool(
+      ConfigurableListableBeanFactory beans, Guarded guarded, String task) {
     String name = PoolLookup.resolveName(beans, guarded.value());
-    return PoolLookup.require(
-        beans, name, "@Guarded(\"%s\") on %s names no executor-guard pool".formatted(name, task));
+    return PoolLookup.isReplaced(beans, name)
+        ? null
+        : PoolLookup.require(
+            beans,
+            name,
+            "@Guarded(\"%s\") on %s names no executor-guard pool".formatted(name, task));
   }
 
   /**

@@ -102,6 +102,7 @@ public final class TaskKeyVerifier implements SmartInitializingSingleton {
   private boolean isPool(String qualifier) {
     try {
       return PoolLookup.find(beans, qualifier).isPresent()
+          || PoolLookup.isReplaced(beans, qualifier)
           || BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, Executor.class, qualifier)
               instanceof GuardedExecutor;
     } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException unmatched) {

@@ -8,6 +8,7 @@ import io.github.executorguard.internal.boot.settings.GlobalProperties;
 import io.github.executorguard.internal.boot.settings.PoolProperties;
 import java.util.concurrent.Executor;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -48,6 +49,12 @@ public final class PoolConfiguration {
   static LazyInitializationExcludeFilter executorGuardEagerPools() {
     return (name, definition, type) ->
         Executor.class.isAssignableFrom(type) && type.isAssignableFrom(GuardedExecutor.class);
+  }
+
+  @Bean
+  static SynchronousPools executorGuardSynchronousPools(
+      ObjectProvider<ExecutorGuardSettings> settings) {
+    return new SynchronousPools(settings);
   }
 
   @Bean

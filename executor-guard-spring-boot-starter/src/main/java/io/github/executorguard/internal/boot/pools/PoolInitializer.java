@@ -3,7 +3,9 @@ package io.github.executorguard.internal.boot.pools;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
+import io.github.executorguard.internal.logging.PoolLog;
 import java.util.List;
+import java.util.concurrent.Executor;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -31,6 +33,10 @@ final class PoolInitializer implements InitializingBean, SmartInitializingSingle
       if (!context.containsBean(name)) {
         throw PoolFactory.changedSinceDefinition(name, "has no bean");
       }
+      if (!(context.getBean(name) instanceof Executor)) {
+        throw PoolRegistrar.refusal(
+            name, "has the name of another bean, which is not an executor", "Rename one of them");
+      }
     }
     for (String name : context.getBeanNamesForType(GuardedExecutor.class, false, false)) {
       context.getBean(name);
@@ -41,6 +47,11 @@ final class PoolInitializer implements InitializingBean, SmartInitializingSingle
   public void afterSingletonsInstantiated() {
     List<GuardedExecutor> pools = PoolGroup.of(context).pools();
     if (!pools.isEmpty()) {
+      if (settings.global().synchronous()) {
+        PoolLog.warn(
+            "executor-guard.synchronous is true: every pool runs its tasks in the caller, with no"
+                + " limit or timeout, and durable calls are not stored. Use it only in tests.");
+      }
       hooks.resolve();
       pools.forEach(hooks::addListeners);
       MeterRegistries.of(context).forEach(registry -> pools.forEach(pool -> pool.bindTo(registry)));

@@ -3,6 +3,7 @@ package io.github.executorguard.internal.boot.pools;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.internal.boot.settings.RawSettings;
 import io.github.executorguard.internal.boot.startup.StartupException;
+import io.github.executorguard.internal.logging.PoolLog;
 import java.util.Set;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.HierarchicalBeanFactory;
@@ -35,8 +36,7 @@ final class PoolRegistrar implements ImportBeanDefinitionRegistrar {
         .forEach(
             (name, origin) -> {
               try {
-                if (!belongsToParent(name, raw, beans)) {
-                  requireFreeName(name, beans);
+                if (!belongsToParent(name, raw, beans) && !isReplaced(name, beans)) {
                   beans.registerBeanDefinition(name, definition(name));
                 }
               } catch (StartupException refusal) {
@@ -66,22 +66,32 @@ final class PoolRegistrar implements ImportBeanDefinitionRegistrar {
     return true;
   }
 
-  private static void requireFreeName(String name, BeanDefinitionRegistry beans) {
+  /** Returns whether another bean has the pool's name and may override it, or else refuses. */
+  private static boolean isReplaced(String name, BeanDefinitionRegistry beans) {
     if (name.startsWith(BeanFactory.FACTORY_BEAN_PREFIX) || name.isBlank()) {
       throw refusal(name, "does not give a bean name", "Rename the pool");
     }
     boolean defined = beans.containsBeanDefinition(name);
     boolean singleton = beans instanceof BeanFactory factory && factory.containsBean(name);
-    if (defined || singleton || beans.isAlias(name)) {
-      String place = defined ? beans.getBeanDefinition(name).getResourceDescription() : null;
+    if (!defined && !singleton && !beans.isAlias(name)) {
+      return false;
+    }
+    String place = defined ? beans.getBeanDefinition(name).getResourceDescription() : null;
+    String other = "another bean" + (place == null ? "" : ", defined in " + place);
+    if (!beans.isBeanDefinitionOverridable(name)) {
       throw refusal(
           name,
-          "has the name of another bean" + (place == null ? "" : ", defined in " + place),
-          "Rename the pool, or remove that bean if the pool replaces it");
+          "has the name of " + other,
+          "Rename the pool, or remove that bean if the pool replaces it. To have the bean replace"
+              + " the pool in a test, set spring.main.allow-bean-definition-overriding=true");
     }
+    PoolLog.warn(
+        "Pool '%s' is replaced by %s. Its settings under executor-guard do not apply."
+            .formatted(name, other));
+    return true;
   }
 
-  private static StartupException refusal(String pool, String problem, String fix) {
+  static StartupException refusal(String pool, String problem, String fix) {
     return new StartupException("executor-guard.pools." + pool + " " + problem, fix);
   }
 

@@ -33,6 +33,7 @@ final class RefreshListener implements ApplicationListener<EnvironmentChangeEven
       List.of(
           Map.entry("enable-async", all -> all.global().enableAsync()),
           Map.entry("checks", all -> all.global().checks()),
+          Map.entry("synchronous", all -> all.global().synchronous()),
           Map.entry("shutdown", all -> all.global().shutdown()),
           Map.entry("web", all -> all.global().web()),
           Map.entry("durable", all -> all.global().durable()),

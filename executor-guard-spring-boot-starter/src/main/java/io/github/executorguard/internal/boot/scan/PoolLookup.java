@@ -1,7 +1,9 @@
 package io.github.executorguard.internal.boot.scan;
 
 import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
 import io.github.executorguard.internal.boot.startup.StartupException;
+import io.github.executorguard.internal.jdk.ThreadPoolExecutorView;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,6 +38,21 @@ public final class PoolLookup {
       bean = AopProxyUtils.getSingletonTarget(bean);
     }
     return bean instanceof GuardedExecutor pool ? Optional.of(pool) : Optional.empty();
+  }
+
+  /** Returns whether a pool has this name in the settings, and its bean is not a pool. */
+  public static boolean isReplaced(BeanFactory beans, String name) {
+    if (find(beans, name).filter(pool -> !isMock(pool)).isPresent()) {
+      return false;
+    }
+    ExecutorGuardSettings settings =
+        beans.getBeanProvider(ExecutorGuardSettings.class).getIfAvailable();
+    return settings != null && settings.pools().containsKey(name);
+  }
+
+  /** A test's mock has the type of a pool, and nothing behind it. */
+  public static boolean isMock(GuardedExecutor pool) {
+    return !(pool.getThreadPoolExecutor() instanceof ThreadPoolExecutorView);
   }
 
   /** Returns the pool with a resolved name, or else stops the start with this problem. */

@@ -17,11 +17,13 @@ import org.springframework.util.unit.DataSize;
  * @param enableAsync Whether declaring a pool switches asynchronous methods on when the application
  *     has not done so.
  * @param checks What a finding of the start-up checks does: warn, fail or off.
+ * @param synchronous Whether every pool runs its tasks in the caller. For tests only.
  */
 @ConfigurationProperties(RawProperty.PREFIX)
 public record GlobalProperties(
     @DefaultValue("true") boolean enableAsync,
     @DefaultValue("warn") CheckMode checks,
+    @DefaultValue("false") boolean synchronous,
     @DefaultValue ShutdownProperties shutdown,
     @DefaultValue WebProperties web,
     @DefaultValue DurableProperties durable) {
@@ -35,6 +37,7 @@ public record GlobalProperties(
       new GlobalProperties(
           true,
           CheckMode.WARN,
+          false,
           new ShutdownProperties(PoolGroup.DEFAULT_SHUTDOWN_TIMEOUT, null),
           new WebProperties(503, Duration.ofSeconds(1)),
           new DurableProperties(

@@ -98,6 +98,7 @@ class SettingsTests {
                 executor-guard:
                   enable-async: false
                   checks: off
+                  synchronous: true
                   shutdown: {timeout: 0, platform-grace: 30s}
                   web: {rejection-status: 429, retry-after: 7s}
                   durable:
@@ -115,6 +116,7 @@ class SettingsTests {
                 new GlobalProperties(
                     false,
                     CheckMode.OFF,
+                    true,
                     new ShutdownProperties(ofSeconds(0), ofSeconds(30)),
                     new WebProperties(429, ofSeconds(7)),
                     new DurableProperties(

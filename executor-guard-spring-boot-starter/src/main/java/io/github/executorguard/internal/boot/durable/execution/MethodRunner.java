@@ -45,13 +45,13 @@ public record MethodRunner(
 
   /** Calls the method through the bean's proxy, so that its other advice applies. */
   void invoke(ClaimedRow row) {
-    PayloadFormat.StoredCall<?> call = format.read(row.data());
+    invoke(row.execution.getId(), row.execution.consecutiveFailures + 1, row.data());
+  }
+
+  void invoke(String id, int number, byte[] data) {
+    PayloadFormat.StoredCall<?> call = format.read(data);
     Runnable attempt =
-        () ->
-            CurrentAttempt.runAs(
-                row.execution.getId(),
-                row.execution.consecutiveFailures + 1,
-                () -> invoke(bean.get(), call.payload()));
+        () -> CurrentAttempt.runAs(id, number, () -> invoke(bean.get(), call.payload()));
     CallerContext caller = call.context();
     if (caller == null) {
       attempt.run();

@@ -7,6 +7,7 @@ import io.github.executorguard.internal.boot.durable.database.CallTable;
 import io.github.executorguard.internal.boot.durable.execution.MethodRunner;
 import io.github.executorguard.internal.boot.durable.execution.PoolScheduler;
 import io.github.executorguard.internal.boot.durable.execution.PoolWork;
+import io.github.executorguard.internal.boot.durable.execution.SynchronousCalls;
 import io.github.executorguard.internal.boot.durable.monitoring.BacklogDiagnosis;
 import io.github.executorguard.internal.boot.durable.monitoring.BacklogFigures;
 import io.github.executorguard.internal.boot.durable.transaction.CallerTransactions;
@@ -38,11 +39,13 @@ public final class DurablePool implements StoredWork {
 
   final PoolWork work;
   private final CallerTransactions transactions;
+  private final SynchronousCalls synchronous;
   private volatile @Nullable PoolScheduler scheduler;
 
   DurablePool(PoolWork work, CallerTransactions transactions) {
     this.work = work;
     this.transactions = transactions;
+    this.synchronous = new SynchronousCalls(work, transactions);
   }
 
   public CallTable table() {
@@ -61,6 +64,10 @@ public final class DurablePool implements StoredWork {
       boolean propagates = work.pool().profile().propagateContext();
       String data =
           method.format().write(payload, propagates ? method.context().get().capture() : null);
+      if (synchronous.covers(method)) {
+        synchronous.run(method, key, data);
+        return;
+      }
       transactions.store(
           connection -> table().insert(connection, name, key, data, method.schedule().delay()),
           new WakeUp(this, key),

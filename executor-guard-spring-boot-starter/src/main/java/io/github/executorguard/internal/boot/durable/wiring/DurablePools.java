@@ -108,6 +108,10 @@ public final class DurablePools {
 
   private DurablePool create(DurableMethod method) {
     String name = method.pool();
+    method.require(
+        !PoolLookup.isReplaced(beans, name),
+        "needs pool '%s', which another bean has replaced".formatted(name),
+        "Remove that bean. In a test, set executor-guard.synchronous=true instead");
     GuardedExecutor executor =
         PoolLookup.require(
             beans,
