@@ -13,6 +13,8 @@ import io.github.executorguard.internal.stats.IntervalStats;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.stats.SecondStats;
 import io.github.executorguard.internal.text.Text;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 
 /** Says when the trouble of a fair or ordered pool comes from its keys, and not from its size. */
@@ -42,7 +44,8 @@ final class KeyDiagnosis {
       return diagnosis;
     }
     StringBuilder summary = new StringBuilder(diagnosis.summary());
-    KeyUsage first = keys.get(0);
+    KeyUsage first =
+        Collections.max(keys, Comparator.comparingInt(key -> key.running() + key.queued()));
     if (first.queued() > 0
         && 2L * (first.running() + first.queued()) > (long) gauges.active() + gauges.queued()) {
       summary.append(

@@ -82,9 +82,9 @@ final class FairClock {
    * Moves the pool's time on by each key's share of a new key's first run. Otherwise a stream of
    * new keys would always be first, and starve those that have a backlog.
    */
-  void onFirstRun(long nanos, double totalWeight) {
-    firstRuns.record(nanos);
-    virtualTime += (double) nanos / totalWeight;
+  void onFirstRun(long ran, long needed, double totalWeight) {
+    firstRuns.record(ran, needed);
+    virtualTime += (double) ran / totalWeight;
   }
 
   /** A key with no work owes for one run at most. */

@@ -206,7 +206,7 @@ final class KeyedQueue implements WaitingTasks {
       KeyState key = requireNonNull(keys.get(task.key()));
       charge(key, now);
       if (key.queue.runTimes.isEmpty()) {
-        clock.onFirstRun(task.timeNeeded(now), totalWeight);
+        clock.onFirstRun(now - task.startedAt, task.timeNeeded(now), totalWeight);
       }
       if (task.ranOutOfTime()) {
         policy.onTimeout(task.submittedAt);
@@ -303,8 +303,11 @@ final class KeyedQueue implements WaitingTasks {
 
   @Override
   public List<PoolReport.KeyUsage> busiestKeys(int max, long now) {
+    double running = Math.max(1, keys.values().stream().mapToInt(key -> key.running).sum());
+    double queued = Math.max(1, size);
     Comparator<KeyState> byWork =
-        Comparator.<KeyState>comparingInt(key -> key.running + key.countedSize)
+        Comparator.<KeyState>comparingDouble(
+                key -> key.running / running + key.countedSize / queued)
             .thenComparingDouble(key -> key.threadNanos);
     PriorityQueue<KeyState> busiest = new PriorityQueue<>(byWork);
     for (KeyState key : keys.values()) {

@@ -167,7 +167,7 @@ final class SingleQueue implements WaitingTasks {
 
   @Override
   public void onRunEnd(Task task, long now) {
-    runTimes.record(task.timeNeeded(now));
+    runTimes.record(now - task.startedAt, task.timeNeeded(now));
     if (task.ranOutOfTime()) {
       policy.onTimeout(task.submittedAt);
     }

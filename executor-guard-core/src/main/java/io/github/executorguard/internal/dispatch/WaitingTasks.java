@@ -57,6 +57,6 @@ interface WaitingTasks {
 
   List<Task> toList();
 
-  /** Returns at most this many of the keys that have the most unfinished tasks. */
+  /** Returns at most this many of the keys that hold the most of the threads and the queue. */
   List<PoolReport.KeyUsage> busiestKeys(int max, long now);
 }

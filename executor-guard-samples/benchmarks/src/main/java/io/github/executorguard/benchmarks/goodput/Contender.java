@@ -9,6 +9,7 @@ import com.netflix.concurrency.limits.limit.VegasLimit;
 import com.netflix.concurrency.limits.limiter.SimpleLimiter;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolProfile;
+import io.github.executorguard.PoolProfile.QueueOrder;
 import io.github.resilience4j.bulkhead.ThreadPoolBulkhead;
 import io.github.resilience4j.bulkhead.ThreadPoolBulkheadConfig;
 import io.github.resilience4j.timelimiter.TimeLimiter;
@@ -21,7 +22,9 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** The pools whose goodput is compared. Queues and limits are scaled to the number of threads. */
 enum Contender {
-  GUARDED("executor-guard"),
+  GUARDED("executor-guard, adaptive"),
+  GUARDED_FIFO("executor-guard, FIFO"),
+  TIMEOUT_ALONE("executor-guard, timeout alone"),
   SHORT("stock, short queue"),
   MEDIUM("stock, medium queue"),
   LONG("stock, long queue"),
@@ -33,8 +36,9 @@ enum Contender {
 
   static final String SETTINGS =
       """
-      Short, medium and long queues hold 1, 10 and 100 tasks for each thread. executor-guard always
-      has the long queue, the timeout and `queue-order: adaptive`. The stock pool that cancels
+      Short, medium and long queues hold 1, 10 and 100 tasks for each thread. executor-guard has the
+      timeout, and the long queue in either order. "Timeout alone" sets only `core-size` and `timeout`,
+      so its queue holds 100; its worst shape leaves out bursts that are larger. The stock pool that cancels
       removes or interrupts a task at its timeout. Resilience4j is its thread-pool bulkhead, with
       the medium queue, under its time limiter. Netflix's limiters stand before a stock pool that
       skips expired tasks, start at twice the threads, and learn from every answer, a late one as a drop.
@@ -48,7 +52,13 @@ enum Contender {
 
   Server open(int threads, Duration timeout) {
     return switch (this) {
-      case GUARDED -> guarded(threads, timeout);
+      case GUARDED ->
+          guarded(
+              profile(threads, timeout)
+                  .queueCapacity(100 * threads)
+                  .queueOrder(QueueOrder.ADAPTIVE));
+      case GUARDED_FIFO -> guarded(profile(threads, timeout).queueCapacity(100 * threads));
+      case TIMEOUT_ALONE -> guarded(profile(threads, timeout));
       case SHORT -> plain(stock(threads, threads));
       case MEDIUM -> plain(stock(threads, 10 * threads));
       case LONG -> plain(stock(threads, 100 * threads));
@@ -72,16 +82,22 @@ enum Contender {
         .build();
   }
 
-  private static Server guarded(int threads, Duration timeout) {
-    GuardedExecutor pool =
-        new GuardedExecutor(
-            PoolProfile.builder("measured")
-                .coreSize(threads)
-                .queueCapacity(100 * threads)
-                .timeout(timeout)
-                .queueOrder(PoolProfile.QueueOrder.ADAPTIVE)
-                .prestart(true)
-                .build());
+  boolean isPeer() {
+    return this != GUARDED && this != GUARDED_FIFO && this != TIMEOUT_ALONE;
+  }
+
+  /** Returns whether the shape counts towards this pool's worst. */
+  boolean isJudgedOn(Shape shape) {
+    PoolProfile defaults = profile(shape.threads(), Duration.ofNanos(shape.timeout())).build();
+    return this != TIMEOUT_ALONE || shape.scored().burst() <= defaults.queueCapacity();
+  }
+
+  private static PoolProfile.Builder profile(int threads, Duration timeout) {
+    return PoolProfile.builder("measured").coreSize(threads).timeout(timeout).prestart(true);
+  }
+
+  private static Server guarded(PoolProfile.Builder profile) {
+    GuardedExecutor pool = new GuardedExecutor(profile.build());
     pool.initialize();
     return plain(pool);
   }

@@ -1,6 +1,7 @@
 package io.github.executorguard.benchmarks.goodput;
 
 import static io.github.executorguard.benchmarks.goodput.Contender.GUARDED;
+import static io.github.executorguard.benchmarks.goodput.Contender.TIMEOUT_ALONE;
 
 import io.github.executorguard.benchmarks.report.Plan;
 import io.github.executorguard.benchmarks.report.Table;
@@ -77,11 +78,13 @@ public final class GoodputReport {
       Race worst = Race.worstFor(pool, races);
       table.put(pool.title, column, "%.1f", worst.of(pool).percent());
       table.put(pool.title, "in shape", worst.name());
-      if (pool != GUARDED) {
+      if (pool.isPeer()) {
         bestPeer = Math.max(bestPeer, worst.of(pool).percent());
       }
     }
-    table.put("target: at least 95", column, Table.verdict(ours >= 95));
+    double alone = Race.worstFor(TIMEOUT_ALONE, races).of(TIMEOUT_ALONE).percent();
+    table.put("adaptive: at least 95", column, Table.verdict(ours >= 95));
+    table.put("timeout alone: at least 90", column, Table.verdict(alone >= 90));
     table.putRatio("ratio to the best peer (target 2x)", column, ours / bestPeer, 2);
     return table.section("The worst shape", "Each pool's lowest score in the table above.");
   }

@@ -5,7 +5,7 @@ import java.util.function.Function;
 
 /** Draws goodput as SVG: a row of bars for each contender, a column for each shape. */
 final class Plot {
-  private static final int LEFT = 200;
+  private static final int LEFT = 220;
   private static final int TOP = 96;
   private static final int COLUMN = 148;
   private static final int ROW = 26;
@@ -29,7 +29,7 @@ final class Plot {
             + (shown.isEmpty() ? "" : " Named shapes: " + setting(shown.get(0).shape())));
     int y = TOP;
     for (Contender pool : Contender.values()) {
-      plot.text(16, y + 13, pool == Contender.GUARDED ? "font-weight='bold'" : "", pool.title);
+      plot.text(16, y + 13, pool.isPeer() ? "" : "font-weight='bold'", pool.title);
       y += ROW;
     }
     int x = LEFT;
@@ -59,7 +59,7 @@ final class Plot {
     for (Contender pool : Contender.values()) {
       long percent = Math.round(raceOf.apply(pool).of(pool).percent());
       bar(x, y, BAR, "#eef1f4");
-      bar(x, y, Math.min(BAR, percent), pool == Contender.GUARDED ? "#0969da" : "#8c959f");
+      bar(x, y, Math.min(BAR, percent), pool.isPeer() ? "#8c959f" : "#0969da");
       text(x + BAR + 4, y + 13, "font-size='12'", Long.toString(percent));
       y += ROW;
     }

@@ -95,7 +95,9 @@ record Race(
   /** Returns the race in which a contender did worst. */
   static Race worstFor(Contender contender, List<Race> races) {
     return races.stream()
-        .min(Comparator.comparingDouble(race -> race.of(contender).percent()))
+        .min(
+            Comparator.<Race, Boolean>comparing(race -> !contender.isJudgedOn(race.shape()))
+                .thenComparingDouble(race -> race.of(contender).percent()))
         .orElseThrow();
   }
 
@@ -112,7 +114,7 @@ record Race(
   /** Returns the peer with the lowest median latency among those with equal goodput. */
   Optional<Contender> quickestEqualPeer() {
     return scores.keySet().stream()
-        .filter(peer -> peer != Contender.GUARDED)
+        .filter(Contender::isPeer)
         .filter(peer -> of(peer).percent() >= EQUAL * of(Contender.GUARDED).percent())
         .min(Comparator.comparingDouble(peer -> of(peer).medianMillis()));
   }
