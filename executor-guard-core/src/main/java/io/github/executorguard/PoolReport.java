@@ -11,8 +11,10 @@ import java.util.Map;
  * @param losses since then, the tasks lost for each reason that has occurred
  * @param recent the last ten seconds, or the pool's life if that is shorter
  * @param lastMinute likewise
- * @param methods since the pool was created, with the most thread time first
- * @param keys in a fair or ordered pool, the few keys that have the most unfinished tasks
+ * @param methods since the pool was created, with the most thread time first; that includes running
+ *     tasks
+ * @param keys in a fair or ordered pool, the few keys that hold the most of the threads and the
+ *     queue
  */
 public record PoolReport(
     Diagnosis diagnosis,
@@ -55,10 +57,10 @@ public record PoolReport(
   public record MethodUsage(
       String name, long calls, double callShare, double threadSeconds, double threadTimeShare) {}
 
-  /** One key that has work. Its thread time is counted from when it last had none. */
+  /** One key that has work. Its thread time is counted from when the pool last forgot it. */
   public record KeyUsage(String key, int running, int queued, double threadSeconds) {}
 
-  /** Reports on a pool. Holds the pool's lock only to copy its last minute. */
+  /** Reports on a pool. Holds the pool's lock only to copy figures. */
   public static PoolReport of(GuardedExecutor pool) {
     return ThreadPoolExecutorView.engineOf(pool).report(pool.snapshot());
   }

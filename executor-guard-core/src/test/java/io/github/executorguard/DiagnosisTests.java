@@ -290,7 +290,7 @@ class DiagnosisTests {
       fixture.latency(300_000);
       fixture.burst(1);
       fixture.pass(Duration.ofSeconds(299));
-      fixture.assertState(HEALTHY);
+      fixture.assertState(SLOW_DOWNSTREAM, "One task is stuck");
       fixture.pass(Duration.ofSeconds(1));
       fixture.burst(3);
       fixture.pass(Duration.ofSeconds(290));
@@ -324,7 +324,7 @@ class DiagnosisTests {
       fixture.latency(100);
       fixture.pass(Duration.ofMinutes(5));
       fixture.run(12, 5);
-      fixture.assertState(HEALTHY);
+      fixture.assertState(SLOW_DOWNSTREAM, "hold 1 thread", "has run for 312 s");
     }
   }
 

@@ -47,6 +47,7 @@ class MetersTests {
             "queue.capacity",
             "limit",
             "held.callers",
+            "running.oldest.age",
             "wait",
             "run",
             "caller.time",

@@ -7,15 +7,13 @@ import static io.github.executorguard.internal.text.Quantities.time;
 import io.github.executorguard.Diagnosis;
 import io.github.executorguard.Diagnosis.State;
 import io.github.executorguard.PoolProfile;
-import io.github.executorguard.PoolProfile.Workload;
 import io.github.executorguard.PoolSnapshot;
 import io.github.executorguard.internal.stats.IntervalStats;
 import io.github.executorguard.internal.stats.OutcomeReason;
+import io.github.executorguard.internal.stats.RunSample;
 import io.github.executorguard.internal.stats.SecondStats;
-import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Computes a {@link Diagnosis} from a pool's numbers. It tests for the worst state first. */
 final class Diagnoser {
@@ -27,9 +25,6 @@ final class Diagnoser {
 
   /** Fewer errors or slow runs may be chance. */
   private static final int MIN_RUNS = 5;
-
-  /** Used before any task has ended. It is a common client timeout. */
-  private static final int STALL_SECONDS_IF_UNKNOWN = 30;
 
   /** A steady load also queues a few tasks now and then. */
   private static final int MIN_BURST = 10;
@@ -43,13 +38,16 @@ final class Diagnoser {
   private final IntervalStats latestRuns;
   private final Baseline usual;
   private final long secondsWithoutProgress;
+  private final double longRunSeconds;
+  private final List<RunSample> stuck;
 
   Diagnoser(
       PoolProfile profile,
       PoolSnapshot gauges,
       boolean paused,
       IntervalStats minute,
-      Baseline usual) {
+      Baseline usual,
+      List<RunSample> running) {
     this.profile = profile;
     this.gauges = gauges;
     this.paused = paused;
@@ -59,6 +57,9 @@ final class Diagnoser {
     boolean working = gauges.active() > 0 || recent.ran() > 0;
     this.latestRuns = working ? minute.last(TREND_SECONDS, MIN_RUNS) : trend;
     this.usual = usual;
+    StuckRule rule = new StuckRule(profile, usual);
+    this.longRunSeconds = rule.longRunNanos() / 1e9;
+    this.stuck = rule.stuckAmong(running);
     this.secondsWithoutProgress = minute.latest().secondsWithoutProgress();
   }
 
@@ -69,6 +70,7 @@ final class Diagnoser {
         .or(this::hungThreads)
         .or(this::overflowing)
         .or(this::standingQueue)
+        .or(this::someStuck)
         .or(this::burst)
         .orElseGet(this::healthy);
   }
@@ -77,9 +79,9 @@ final class Diagnoser {
     if (paused && gauges.queued() > 0) {
       return found(State.STALLED, "Stalled: the pool is stopped, and starts none of its queue");
     }
-    double longRun = longRunSeconds();
+    double longRun = longRunSeconds;
     if (longRun == 0) {
-      return secondsWithoutProgress >= STALL_SECONDS_IF_UNKNOWN && workIsHeldUp()
+      return secondsWithoutProgress >= StuckRule.SECONDS_IF_UNKNOWN && workIsHeldUp()
           ? found(
               State.STALLED,
               "Stalled: no task has ever completed, and the running ones began %s s ago or more (if"
@@ -115,7 +117,7 @@ final class Diagnoser {
     String runTime;
     if ((usual.isSlower(latestRuns) && severalRunsWereSlow()) || overflowedBySlowness(trend)) {
       runTime = runTimeOf(latestRuns);
-    } else if (usual.weight() > 0 && isStuckFor(Math.max(2, 3 * longRunSeconds()))) {
+    } else if (usual.weight() > 0 && isStuckFor(Math.max(2, 3 * longRunSeconds))) {
       runTime = "over " + secondsWithoutProgress + " s";
     } else if (overflowedBySlowness(recent)) {
       runTime = runTimeOf(recent) + " in the last " + Math.round(recent.seconds()) + " s";
@@ -153,7 +155,7 @@ final class Diagnoser {
     double held = busy - trend.threadsBusyWithEndedRuns();
     if (!usual.isEstablished()
         || !trend.queueNeverEmptied()
-        || trend.seconds() < 4 * longRunSeconds()
+        || trend.seconds() < 4 * longRunSeconds
         || held < Math.max(0.9, 0.45 * busy)) {
       return Optional.empty();
     }
@@ -162,7 +164,17 @@ final class Diagnoser {
         "Slow downstream: tasks that do not end hold about %s, though few tasks take over %s, and"
             + " more threads would be held too",
         count(Math.round(held), "thread"),
-        time(longRunSeconds() * 1e9));
+        time(longRunSeconds * 1e9));
+  }
+
+  /** Stuck tasks that cause no other trouble yet. */
+  private Optional<Diagnosis> someStuck() {
+    return stuck.isEmpty()
+        ? Optional.empty()
+        : found(
+            State.SLOW_DOWNSTREAM,
+            "Slow downstream: tasks that do not end hold %s",
+            count(stuck.size(), "thread"));
   }
 
   /** One very slow task can double a mean. */
@@ -243,20 +255,6 @@ final class Diagnoser {
     return withGauges(State.HEALTHY, "Healthy: " + evidence);
   }
 
-  /** Returns a run time that few tasks exceed, as measured or declared; 0 if neither. */
-  private double longRunSeconds() {
-    Workload workload = profile.workload();
-    double declared =
-        Stream.of(workload.latency(), workload.p95Latency())
-            .filter(Objects::nonNull)
-            .mapToLong(Duration::toNanos)
-            .max()
-            .orElse(0);
-    // Tasks that take no measurable time are still known.
-    double measured = usual.weight() > 0 ? Math.max(1, usual.longRunNanos()) : 0;
-    return Math.max(declared, measured) / 1e9;
-  }
-
   private boolean isStuckFor(double seconds) {
     return (double) secondsWithoutProgress >= seconds
         && (workIsHeldUp() || gauges.active() >= profile.maxSize());
@@ -282,12 +280,13 @@ final class Diagnoser {
     String losses = recent.describeLosses();
     return new Diagnosis(
         state,
-        "%s; %s of %s threads are busy and %s queued%s."
+        "%s; %s of %s threads are busy and %s queued%s.%s"
             .formatted(
                 sentence,
                 gauges.active(),
                 gauges.threads(),
                 gauges.queued() == 1 ? "1 task is" : gauges.queued() + " tasks are",
-                losses.isEmpty() ? "" : "; lately " + losses));
+                losses.isEmpty() ? "" : "; lately " + losses,
+                stuck.isEmpty() ? "" : " " + StuckRule.describe(stuck) + "."));
   }
 }

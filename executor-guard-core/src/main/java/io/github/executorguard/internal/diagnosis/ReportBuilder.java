@@ -11,6 +11,7 @@ import io.github.executorguard.PoolSnapshot;
 import io.github.executorguard.internal.stats.Histogram;
 import io.github.executorguard.internal.stats.IntervalStats;
 import io.github.executorguard.internal.stats.OutcomeReason;
+import io.github.executorguard.internal.stats.RunSample;
 import io.github.executorguard.internal.stats.SecondStats;
 import io.github.executorguard.internal.stats.TaskUsage;
 import io.github.executorguard.internal.text.Text;
@@ -33,10 +34,12 @@ public final class ReportBuilder {
       PoolReport.Limit limit,
       List<SecondStats> lastMinute,
       Baseline usual,
-      Map<String, TaskUsage> usageByName,
+      Map<String, TaskUsage.Total> usageByName,
+      List<RunSample> running,
       List<PoolReport.KeyUsage> keys) {
     IntervalStats minute = new IntervalStats(lastMinute);
-    Diagnosis diagnosis = new Diagnoser(profile, snapshot, paused, minute, usual).diagnose();
+    Diagnosis diagnosis =
+        new Diagnoser(profile, snapshot, paused, minute, usual, running).diagnose();
     KeyDiagnosis byKey = new KeyDiagnosis(profile, snapshot, paused, minute, keys);
     Map<String, Long> counts = new LinkedHashMap<>();
     counts.put("submitted", snapshot.submitted());
@@ -94,23 +97,24 @@ public final class ReportBuilder {
         (double) histogram.quantileNanos(0.99) / 1e6);
   }
 
-  private static List<MethodUsage> methods(Map<String, TaskUsage> usageByName) {
-    record Read(String name, long calls, double nanos) {}
-    List<Read> reads = new ArrayList<>();
-    usageByName.forEach(
-        (name, usage) -> reads.add(new Read(name, usage.calls(), (double) usage.nanos())));
-    double calls = Math.max(1, reads.stream().mapToDouble(Read::calls).sum());
-    double nanos = Math.max(1, reads.stream().mapToDouble(Read::nanos).sum());
-    return reads.stream()
-        .sorted(Comparator.comparingDouble(Read::nanos).reversed().thenComparing(Read::name))
-        .map(
-            read ->
+  private static List<MethodUsage> methods(Map<String, TaskUsage.Total> byName) {
+    double calls = Math.max(1, byName.values().stream().mapToDouble(TaskUsage.Total::calls).sum());
+    double nanos = Math.max(1, byName.values().stream().mapToDouble(TaskUsage.Total::nanos).sum());
+    List<MethodUsage> methods = new ArrayList<>();
+    byName.forEach(
+        (name, total) ->
+            methods.add(
                 new MethodUsage(
-                    read.name(),
-                    read.calls(),
-                    (double) read.calls() / calls,
-                    read.nanos() / 1e9,
-                    read.nanos() / nanos))
+                    name,
+                    total.calls(),
+                    (double) total.calls() / calls,
+                    (double) total.nanos() / 1e9,
+                    (double) total.nanos() / nanos)));
+    return methods.stream()
+        .sorted(
+            Comparator.comparingDouble(MethodUsage::threadSeconds)
+                .reversed()
+                .thenComparing(MethodUsage::name))
         .toList();
   }
 }

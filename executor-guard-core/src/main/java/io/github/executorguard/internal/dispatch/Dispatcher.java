@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -33,11 +34,17 @@ public final class Dispatcher {
   /** What {@link #tick} returns when the pool needs no timer. */
   public static final long NO_TIMER = -1;
 
+  /**
+   * How soon after a task's start {@link #tick} is due at the latest, so that a stuck one is seen.
+   */
+  public static final long WATCH_INTERVAL = TimeUnit.SECONDS.toNanos(1);
+
   final PoolLock lock;
   private final SubmissionBuffer buffer = new SubmissionBuffer();
   private final PoolCounters counters = new PoolCounters(buffer::pushed);
   private final PoolStatus status;
   private final LongSupplier clock;
+  private final RunningTasks running;
 
   @GuardedBy("lock")
   private final PoolState state;
@@ -45,6 +52,7 @@ public final class Dispatcher {
   public Dispatcher(PoolProfile profile, LongSupplier clock, PoolRuntime runtime) {
     this.status = new PoolStatus(profile);
     this.clock = clock;
+    this.running = new RunningTasks(clock);
     AfterUnlock afterUnlock = new AfterUnlock(this, runtime);
     this.lock = new PoolLock(afterUnlock);
     this.state = new PoolState(this, afterUnlock, buffer, runtime);
@@ -60,6 +68,10 @@ public final class Dispatcher {
 
   public PoolCounters counters() {
     return counters;
+  }
+
+  public RunningTasks running() {
+    return running;
   }
 
   public long now() {

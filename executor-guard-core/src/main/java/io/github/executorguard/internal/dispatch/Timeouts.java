@@ -30,6 +30,9 @@ final class Timeouts {
     if (task.hasDeadline()) {
       alarm.ringBy(task.deadline());
     }
+    if (task.worker != null) {
+      alarm.ringBy(task.startedAt + Dispatcher.WATCH_INTERVAL);
+    }
   }
 
   /**

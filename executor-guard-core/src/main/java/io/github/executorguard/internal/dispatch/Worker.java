@@ -64,6 +64,7 @@ public final class Worker {
   /** What this thread was before it became this worker. */
   @Nullable Worker outer;
 
+  private RunningTasks.@Nullable Entry entry;
   private volatile @Nullable Thread thread;
   private volatile boolean signalled;
   private volatile boolean parked;
@@ -109,12 +110,16 @@ public final class Worker {
 
   /** Makes this thread the worker. */
   public void attach() {
+    if (entry == null) {
+      entry = dispatcher.running().add();
+    }
     outer = CURRENT.get();
     thread = Thread.currentThread();
     CURRENT.set(this);
   }
 
   public void detach() {
+    dispatcher.running().remove(requireNonNull(entry));
     if (outer == null) {
       CURRENT.remove();
     } else {
@@ -132,6 +137,11 @@ public final class Worker {
 
   public @Nullable Task task() {
     return task;
+  }
+
+  /** Returns null until its thread has started. */
+  public RunningTasks.@Nullable Entry entry() {
+    return entry;
   }
 
   public int generation() {

@@ -48,6 +48,7 @@ public final class PoolEngine implements PoolRuntime {
   private final PoolMeters meters;
   private final ThrottledLossLog lossLog;
   private final LossNotifier notifier;
+  private final StuckTasks stuckTasks;
   private final TaskRunner runner;
   private final TaskSubmitter submitter;
   private volatile boolean threadStartsFail;
@@ -75,7 +76,8 @@ public final class PoolEngine implements PoolRuntime {
     timer = new PoolTimer(threads.helpers("executor-guard-timer-" + profile.name()), this::tick);
     dispatcher = new Dispatcher(profile, clock, this);
     callers = new HeldCallers(dispatcher::profile);
-    meters = new PoolMeters(dispatcher.status(), dispatcher.counters(), callers, timings);
+    meters = new PoolMeters(dispatcher, callers, timings);
+    stuckTasks = new StuckTasks(dispatcher, learner::usual, callbackThreads);
     lossLog = new ThrottledLossLog(dispatcher, timer, callbackThreads);
     notifier = new LossNotifier(dispatcher.status(), meters, lossLog, threads, context, timer);
     runner = new TaskRunner(dispatcher, timings, context, notifier::completeElsewhere);
@@ -119,6 +121,10 @@ public final class PoolEngine implements PoolRuntime {
     return lossLog;
   }
 
+  public StuckTasks stuckTasks() {
+    return stuckTasks;
+  }
+
   public ThreadContext context() {
     return context;
   }
@@ -133,7 +139,8 @@ public final class PoolEngine implements PoolRuntime {
             dispatcher.explainLimit(),
             lastMinute,
             learner.usual(),
-            timings.byName(),
+            timings.totals(dispatcher.running()),
+            dispatcher.running().sample(),
             dispatcher.busiestKeys(KEYS_REPORTED));
     StoredWork stored = storedWork;
     return stored == null ? own : stored.correct(own);
@@ -154,7 +161,9 @@ public final class PoolEngine implements PoolRuntime {
   }
 
   private long tick() {
-    return PoolTimer.earlier(dispatcher.tick(), notifier.tick());
+    long pool = dispatcher.tick();
+    long watch = stuckTasks.tick(pool == Dispatcher.NO_TIMER);
+    return PoolTimer.earlier(PoolTimer.earlier(pool, watch), notifier.tick());
   }
 
   @Override

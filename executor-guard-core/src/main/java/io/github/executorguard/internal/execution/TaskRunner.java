@@ -90,7 +90,7 @@ public final class TaskRunner {
 
   private void run(Worker worker, SubmittedTask task, ThreadState before) {
     try {
-      timings.recordStart(task);
+      timings.recordStart(worker, task);
     } catch (OutOfMemoryError ignored) {
       // The task matters more than its timing.
     }
@@ -108,7 +108,7 @@ public final class TaskRunner {
   void finish(Worker worker, Task task, OutcomeReason outcome, @Nullable Object result) {
     long now = dispatcher.now();
     try {
-      timings.recordEnd(task, now - task.startedAt(), !worker.isCaller());
+      timings.recordEnd(worker, task, now - task.startedAt());
     } catch (OutOfMemoryError ignored) {
       // The outcome matters more than the timing.
     }

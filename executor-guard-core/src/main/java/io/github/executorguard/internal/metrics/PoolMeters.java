@@ -1,11 +1,14 @@
 package io.github.executorguard.internal.metrics;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.executorguard.internal.dispatch.Dispatcher;
 import io.github.executorguard.internal.dispatch.HeldCallers;
 import io.github.executorguard.internal.dispatch.PoolStatus;
+import io.github.executorguard.internal.dispatch.RunningTasks;
 import io.github.executorguard.internal.logging.UserCode;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.stats.PoolCounters;
+import io.github.executorguard.internal.stats.RunSample;
 import io.github.executorguard.internal.text.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -13,9 +16,11 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToDoubleFunction;
 
@@ -27,6 +32,7 @@ public final class PoolMeters {
   private static final String PREFIX = "executor.guard.";
   private static final double NANOS_PER_SECOND = 1e9;
 
+  private final RunningTasks running;
   private final PoolStatus status;
   private final PoolCounters counters;
   private final HeldCallers callers;
@@ -44,10 +50,10 @@ public final class PoolMeters {
   @GuardedBy("droppedCounters")
   private long droppedReported;
 
-  public PoolMeters(
-      PoolStatus status, PoolCounters counters, HeldCallers callers, TaskTimings timings) {
-    this.status = status;
-    this.counters = counters;
+  public PoolMeters(Dispatcher dispatcher, HeldCallers callers, TaskTimings timings) {
+    this.running = dispatcher.running();
+    this.status = dispatcher.status();
+    this.counters = dispatcher.counters();
     this.callers = callers;
     this.timings = timings;
     this.pool = status.profile().name();
@@ -70,7 +76,10 @@ public final class PoolMeters {
             timer(registry, "wait", "Time from a task's submission to its start"),
             timer(registry, "run", "Time that tasks ran"),
             (task, usage) ->
-                counter("thread.time", "Worker time by task", m -> usage.nanos() / NANOS_PER_SECOND)
+                counter(
+                        "thread.time",
+                        "Worker time by task",
+                        m -> m.running.totalOf(usage).nanos() / NANOS_PER_SECOND)
                     .tag("task", task)
                     .baseUnit("seconds")
                     .register(registry)));
@@ -140,6 +149,16 @@ public final class PoolMeters {
     gauge(
         registry, "queue.capacity", "Tasks that may wait", m -> m.status.profile().queueCapacity());
     gauge(registry, "held.callers", "Caller threads that the pool holds", m -> m.callers.held());
+    TimeGauge.builder(
+            PREFIX + "running.oldest.age", this, TimeUnit.NANOSECONDS, PoolMeters::oldestAge)
+        .description("How long the longest-running task has run")
+        .tags(tags)
+        .strongReference(true)
+        .register(registry);
+  }
+
+  private double oldestAge() {
+    return running.sample().stream().mapToDouble(RunSample::nanos).max().orElse(0);
   }
 
   /** This one is a plain counter, so that it can take over a name that the application had. */

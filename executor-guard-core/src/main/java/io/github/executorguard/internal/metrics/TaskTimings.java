@@ -1,11 +1,16 @@
 package io.github.executorguard.internal.metrics;
 
+import static java.util.Objects.requireNonNull;
+
+import io.github.executorguard.internal.dispatch.RunningTasks;
 import io.github.executorguard.internal.dispatch.Task;
+import io.github.executorguard.internal.dispatch.Worker;
 import io.github.executorguard.internal.logging.PoolLog;
 import io.github.executorguard.internal.logging.UserCode;
 import io.github.executorguard.internal.stats.TaskUsage;
 import io.micrometer.core.instrument.Timer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -31,11 +36,14 @@ public final class TaskTimings {
     byName.forEach(meters.onNewName());
   }
 
-  public Map<String, TaskUsage> byName() {
-    return Map.copyOf(byName);
+  public Map<String, TaskUsage.Total> totals(RunningTasks running) {
+    Map<String, TaskUsage.Total> totals = new HashMap<>();
+    byName.forEach((name, usage) -> totals.put(name, running.totalOf(usage)));
+    return totals;
   }
 
-  public void recordStart(Task first) {
+  public void recordStart(Worker worker, Task first) {
+    requireNonNull(worker.entry()).begin(first, worker.isCaller() ? null : usage(first.name()));
     for (RegistryMeters meters : registries) {
       for (Task task = first; task != null; task = task.nextInBatch()) {
         record(meters.waits(), first.startedAt() - task.submittedAt());
@@ -43,14 +51,15 @@ public final class TaskTimings {
     }
   }
 
-  public void recordEnd(Task first, long nanos, boolean onWorker) {
+  public void recordEnd(Worker worker, Task first, long nanos) {
+    RunningTasks.Entry entry = worker.entry();
+    if (entry != null) {
+      entry.end(nanos);
+    }
     for (RegistryMeters meters : registries) {
       for (Task task = first; task != null; task = task.nextInBatch()) {
         record(meters.runs(), nanos);
       }
-    }
-    if (onWorker) {
-      usage(first.name()).record(nanos);
     }
   }
 

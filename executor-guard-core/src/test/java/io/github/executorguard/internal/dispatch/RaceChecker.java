@@ -72,6 +72,7 @@ final class RaceChecker {
               ThreadContext.class,
               ThreadLocal.class,
               TaskTimings.class,
+              RunningTasks.class,
               RollingStats.class)
           .map(Class::getName)
           .collect(Collectors.toSet());

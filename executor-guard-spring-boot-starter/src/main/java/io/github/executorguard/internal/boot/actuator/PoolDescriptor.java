@@ -10,6 +10,7 @@ import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolReport;
 import io.github.executorguard.PoolSnapshot;
 import io.github.executorguard.Recommendation;
+import io.github.executorguard.RunningTask;
 import io.github.executorguard.internal.boot.checks.CheckRunner;
 import io.github.executorguard.internal.boot.durable.monitoring.BacklogFigures;
 import java.util.List;
@@ -40,6 +41,7 @@ public record PoolDescriptor(
     PoolReport.Activity lastMinute,
     List<PoolReport.MethodUsage> methods,
     List<PoolReport.KeyUsage> keys,
+    List<RunningTask> running,
     @Nullable BacklogFigures durable,
     Map<String, String> profile)
     implements OperationResponseBody {
@@ -82,6 +84,7 @@ public record PoolDescriptor(
         report.lastMinute(),
         report.methods(),
         report.keys(),
+        RunningTask.longestOf(pool),
         durable,
         written);
   }
