@@ -1,10 +1,7 @@
 package io.github.executorguard.benchmarks.cost;
 
 import io.github.executorguard.Guarded;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
-import io.micrometer.core.instrument.binder.MeterBinder;
-import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
+import io.github.executorguard.TaskKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +19,8 @@ import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /**
- * A Boot application with declared pools, or with stock pool beans and the starter switched off.
+ * A Boot application with Actuator and Prometheus. It has declared pools, or stock pool beans and
+ * the starter switched off.
  */
 final class Application {
   @EnableAutoConfiguration
@@ -34,6 +32,12 @@ final class Application {
   public static class AsyncMethods {
     @Async(Contender.POOL)
     public void run(Runnable task) {
+      task.run();
+    }
+
+    @Async(Contender.POOL)
+    @TaskKey("#key")
+    public void runAs(String key, Runnable task) {
       task.run();
     }
 
@@ -53,29 +57,27 @@ final class Application {
 
   private Application() {}
 
-  /** Starts with this many pools, their meters bound as Boot's actuator would bind them. */
   static ConfigurableApplicationContext start(
       Side side, int pools, Setting setting, int capacity, Class<?>... beans) {
     List<String> names =
         IntStream.range(0, pools).mapToObj(i -> Contender.POOL + (i == 0 ? "" : i)).toList();
-    SpringApplicationBuilder builder =
-        new SpringApplicationBuilder(Root.class).sources(beans).bannerMode(Banner.Mode.OFF);
+    SpringApplicationBuilder builder = builder().sources(beans);
     if (side == Side.OURS) {
       declare(builder, names, setting.keys(capacity));
     } else {
       useStock(builder, names, setting, capacity);
     }
-    ConfigurableApplicationContext context = builder.run();
-    MeterRegistry registry = Contender.prometheus();
-    for (String name : names) {
-      ThreadPoolTaskExecutor pool = context.getBean(name, ThreadPoolTaskExecutor.class);
-      MeterBinder meters =
-          side == Side.OURS
-              ? (MeterBinder) pool
-              : new ExecutorServiceMetrics(pool.getThreadPoolExecutor(), name, Tags.empty());
-      meters.bindTo(registry);
-    }
-    return context;
+    return builder.run();
+  }
+
+  static ConfigurableApplicationContext startWithPool(Map<String, Object> keys) {
+    SpringApplicationBuilder builder = builder();
+    declare(builder, List.of(Contender.POOL), keys);
+    return builder.run();
+  }
+
+  private static SpringApplicationBuilder builder() {
+    return new SpringApplicationBuilder(Root.class).bannerMode(Banner.Mode.OFF);
   }
 
   private static void declare(

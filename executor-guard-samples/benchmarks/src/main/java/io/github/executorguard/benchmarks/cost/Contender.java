@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import org.dromara.dynamictp.core.aware.AwareManager;
@@ -16,6 +17,8 @@ import org.dromara.dynamictp.core.executor.DtpExecutor;
 import org.dromara.dynamictp.core.support.ExecutorWrapper;
 import org.dromara.dynamictp.core.support.ThreadPoolBuilder;
 import org.jboss.threads.EnhancedQueueExecutor;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** The pools whose cost is compared. All serve in order of arrival, and throw when full. */
@@ -35,10 +38,29 @@ public enum Contender {
     this.title = title;
   }
 
+  /** Opens the pool in a Boot application. */
   Pool open(int core, int max, int queue) {
+    ConfigurableApplicationContext context =
+        this == GUARDED
+            ? Application.startWithPool(
+                Map.of("core-size", core, "max-size", max, "queue-capacity", queue))
+            : Application.start(Side.STOCK, 0, Setting.BASE, queue);
+    Pool pool = openIn(context, core, max, queue);
+    return new Pool(
+        pool.executor(),
+        pool.completed(),
+        () -> {
+          try (context) {
+            pool.closer().close();
+          }
+        });
+  }
+
+  private Pool openIn(ApplicationContext context, int core, int max, int queue) {
     return switch (this) {
-      case GUARDED -> of(guarded(profile(core, max, queue)));
-      case TIMED_STOCK -> timed(stock(core, max, queue));
+      case GUARDED -> of(context.getBean(POOL, GuardedExecutor.class));
+      case TIMED_STOCK ->
+          timed(stock(core, max, queue), context.getBean(PrometheusMeterRegistry.class));
       case DYNAMIC_TP -> dynamicTp(core, max, queue);
       case BARE_STOCK -> of(stock(core, max, queue));
       case RESILIENCE4J -> resilience4j(core, max, queue);
@@ -84,8 +106,7 @@ public enum Contender {
     return new Pool(pool, () -> completedBy(pool), pool::shutdown);
   }
 
-  private static Pool timed(ThreadPoolTaskExecutor pool) {
-    MeterRegistry registry = prometheus();
+  private static Pool timed(ThreadPoolTaskExecutor pool, MeterRegistry registry) {
     Executor timed = ExecutorServiceMetrics.monitor(registry, pool, POOL);
     return new Pool(timed, registry.get("executor.execution").timer()::count, pool::shutdown);
   }

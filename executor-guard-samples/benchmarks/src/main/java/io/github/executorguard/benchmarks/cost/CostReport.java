@@ -54,7 +54,7 @@ public final class CostReport {
         Millions of empty tasks completed a second, by 2 to 5 threads with a queue of 10,000: the
         median (and quartiles) of JMH iterations. The pools behind a ratio take turns for %d forks,
         and the others have one. Senders keep at most 8,000 tasks outstanding, so none is rejected.
-        Meters are bound to a Prometheus registry.
+        Each pool runs in a Boot application with Actuator and Prometheus.
         """
             .formatted(rounds));
   }

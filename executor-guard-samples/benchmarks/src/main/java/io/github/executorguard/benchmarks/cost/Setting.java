@@ -1,10 +1,12 @@
 package io.github.executorguard.benchmarks.cost;
 
 import io.github.executorguard.GuardedExecutor;
+import io.github.executorguard.PoolProfile.Growth;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import org.slf4j.MDC;
 import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
@@ -15,6 +17,9 @@ public enum Setting {
   BASE("base", 2, 10_000),
   TIMEOUT("timeout", 2, 10_000),
   CONTEXT("context", 2, 10_000),
+  FAIR("fair", 2, 10_000),
+  ORDERED("ordered", 2, 10_000),
+  ADAPTIVE("adaptive growth", 2, 10_000),
   MANY_THREADS("200 threads", 200, 10_000),
   SHORT_QUEUE("queue 100", 2, 100),
   HUGE_QUEUE("queue 1,000,000", 2, 1_000_000);
@@ -46,15 +51,29 @@ public enum Setting {
     return Contender.guarded(
         Contender.profile(threads, threads, capacity)
             .timeout(this == TIMEOUT ? LONG_ENOUGH : null)
+            .fair(this == FAIR)
+            .ordered(this == ORDERED)
+            .growth(this == ADAPTIVE ? Growth.ADAPTIVE : Growth.QUEUE_FIRST)
             .propagateContext(this == CONTEXT));
   }
 
   /** Returns the same as {@link #guarded}, as the keys of a declared pool. */
   Map<String, Object> keys(int capacity) {
-    return this == TIMEOUT
-        ? Map.of("core-size", threads, "queue-capacity", capacity, "timeout", LONG_ENOUGH + "")
-        : Map.of(
-            "core-size", threads, "queue-capacity", capacity, "propagate-context", this == CONTEXT);
+    Map<String, Object> keys =
+        new HashMap<>(Map.of("core-size", threads, "queue-capacity", capacity));
+    switch (this) {
+      case TIMEOUT -> keys.put("timeout", LONG_ENOUGH.toString());
+      case CONTEXT -> keys.put("propagate-context", true);
+      case FAIR -> keys.put("fair", true);
+      case ORDERED -> keys.put("ordered", true);
+      case ADAPTIVE -> keys.put("growth", "adaptive");
+      default -> {}
+    }
+    return keys;
+  }
+
+  boolean inStock() {
+    return this != TIMEOUT && this != FAIR && this != ORDERED && this != ADAPTIVE;
   }
 
   /** Returns a stock pool that is yet to be initialised. */

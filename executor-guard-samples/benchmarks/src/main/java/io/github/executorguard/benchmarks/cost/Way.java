@@ -4,8 +4,13 @@ import io.github.executorguard.Batcher;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.benchmarks.cost.Application.AsyncMethods;
 import io.github.executorguard.benchmarks.cost.Application.GuardedMethods;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
@@ -16,6 +21,8 @@ public enum Way {
   SUBMIT_COMPLETABLE("submitCompletable"),
   ASYNC_VOID("@Async void"),
   ASYNC_FUTURE("@Async future"),
+  FOR_KEY("forKey"),
+  ASYNC_KEYED("@Async with @TaskKey"),
   GUARDED("@Guarded"),
   BATCHER("batcher of 100");
 
@@ -27,7 +34,7 @@ public enum Way {
 
   /** Whether a stock pool offers this. */
   boolean inStock(Setting setting) {
-    return this != GUARDED && this != BATCHER && setting != Setting.TIMEOUT;
+    return !Set.of(GUARDED, BATCHER, FOR_KEY, ASYNC_KEYED).contains(this) && setting.inStock();
   }
 
   /** Opens our pool or a stock one, with an executor that enters it this way. */
@@ -40,9 +47,20 @@ public enum Way {
       case SUBMIT_COMPLETABLE -> opener.directly(pool -> pool::submitCompletable);
       case ASYNC_VOID -> opener.through(AsyncMethods.class, bean -> bean::run);
       case ASYNC_FUTURE -> opener.through(AsyncMethods.class, bean -> bean::answer);
+      case FOR_KEY ->
+          opener.directly(
+              pool -> byTurns((key, task) -> ((GuardedExecutor) pool).forKey(key).execute(task)));
+      case ASYNC_KEYED -> opener.through(AsyncMethods.class, bean -> byTurns(bean::runAs));
       case GUARDED -> opener.through(GuardedMethods.class, bean -> bean::run);
       case BATCHER -> opener.directly(pool -> batcher((GuardedExecutor) pool)::add);
     };
+  }
+
+  /** Gives the tasks 1,000 keys in turn. */
+  private static Executor byTurns(BiConsumer<String, Runnable> way) {
+    List<String> keys = IntStream.range(0, 1000).mapToObj(i -> "tenant" + i).toList();
+    AtomicInteger sent = new AtomicInteger();
+    return task -> way.accept(keys.get(Math.floorMod(sent.getAndIncrement(), keys.size())), task);
   }
 
   private static Batcher<Runnable> batcher(GuardedExecutor pool) {
