@@ -63,7 +63,7 @@ final class SynchronousRunner {
         runner.logTransactionLeftOpen(task);
       }
     }
-    runner.timings.recordEnd(task, dispatcher.now() - task.submittedAt(), true);
+    runner.timings.recordSynchronous(worker, task, dispatcher.now() - task.submittedAt());
     OutcomeReason outcome = task.runOutcome();
     dispatcher.refuse(task, outcome);
     task.completeFutureFromRun();

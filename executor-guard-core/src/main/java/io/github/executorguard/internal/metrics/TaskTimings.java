@@ -63,6 +63,11 @@ public final class TaskTimings {
     }
   }
 
+  public void recordSynchronous(Worker worker, Task task, long nanos) {
+    usage(task.name()).record(nanos);
+    recordEnd(worker, task, nanos);
+  }
+
   private static void record(Timer timer, long nanos) {
     try {
       timer.record(Math.max(0, nanos), TimeUnit.NANOSECONDS);
