@@ -102,7 +102,7 @@ tests:
         values: 0+60x5 300x24
       - series: executor_guard_queue_size{job="app", instance="a", name="stuck"}
         values: 7x30
-      - series: executor_guard_run_seconds_count{job="app", instance="a", name="handoff"}
+      - series: executor_guard_run_milliseconds_count{job="app", instance="a", name="handoff"}
         values: 0+60x5 300x24
       - series: executor_guard_queue_size{job="app", instance="a", name="handoff"}
         values: 0x30
@@ -136,19 +136,59 @@ tests:
           - exp_labels: {severity: critical, job: app, instance: a, name: stuck}
             exp_annotations:
               summary: Pool stuck on a has work held up and finishes none.
-              description: Take a thread dump, and read the threads that carry the pool's name.
+              description: Read its running tasks at /actuator/executorguard. See docs/runbook.md#stuck-tasks.
           - exp_labels: {severity: critical, job: app, instance: a, name: handoff}
             exp_annotations:
               summary: Pool handoff on a has work held up and finishes none.
-              description: Take a thread dump, and read the threads that carry the pool's name.
+              description: Read its running tasks at /actuator/executorguard. See docs/runbook.md#stuck-tasks.
+
+  - name: One stuck task alerts in either unit, until it ends; slow tasks and a pool of loops do not
+    interval: 1m
+    input_series:
+      - series: executor_guard_running_oldest_age_seconds{job="app", instance="a", name="stuck"}
+        values: 0+60x20 0x9
+      - series: executor_guard_tasks_total{job="app", instance="a", name="stuck", outcome="completed", reason="none"}
+        values: 0+100x30
+      - series: executor_guard_running_oldest_age_milliseconds{job="app", instance="a", name="pushed"}
+        values: 0+60000x20 0x9
+      - series: executor_guard_tasks_total{job="app", instance="a", name="pushed", outcome="completed", reason="none"}
+        values: 1x30
+      - series: executor_guard_running_oldest_age_milliseconds{job="app", instance="a", name="slow"}
+        values: 300000x30
+      - series: executor_guard_tasks_total{job="app", instance="a", name="slow", outcome="completed", reason="none"}
+        values: 0+1x30
+      - series: executor_guard_running_oldest_age_seconds{job="app", instance="a", name="loops"}
+        values: 0+60x30
+      - series: executor_guard_tasks_total{job="app", instance="a", name="loops", outcome="completed", reason="none"}
+        values: 0x30
+    alert_rule_test:
+      - alertname: PoolTaskStuck
+        eval_time: 10m
+        exp_alerts: []
+      - alertname: PoolTaskStuck
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: app, instance: a, name: stuck}
+            exp_annotations:
+              summary: A task of pool stuck on a has run for 15m 0s.
+              description: Read its running tasks at /actuator/executorguard. See docs/runbook.md#stuck-tasks.
+          - exp_labels: {severity: warning, job: app, instance: a, name: pushed}
+            exp_annotations:
+              summary: A task of pool pushed on a has run for 15m 0s.
+              description: Read its running tasks at /actuator/executorguard. See docs/runbook.md#stuck-tasks.
+      - alertname: PoolTaskStuck
+        eval_time: 25m
+        exp_alerts: []
 
   - name: Instances that share a table raise one alert between them
     interval: 1m
     input_series:
       - series: executor_guard_durable_oldest_age_seconds{job="app", instance="a", name="billing"}
         values: 0+60x30
-      - series: executor_guard_durable_oldest_age_seconds{job="app", instance="b", name="billing"}
-        values: 0+60x30
+      - series: executor_guard_durable_oldest_age_milliseconds{job="app", instance="a", name="mail"}
+        values: 0+60000x30
+      - series: executor_guard_durable_oldest_age_milliseconds{job="app", instance="b", name="billing"}
+        values: 0+60000x30
       - series: executor_guard_durable_dead{job="app", instance="a", name="billing"}
         values: 0x9 3x20
       - series: executor_guard_durable_dead{job="app", instance="b", name="billing"}
@@ -163,6 +203,10 @@ tests:
           - exp_labels: {severity: warning, job: app, name: billing}
             exp_annotations:
               summary: The oldest stored call of pool billing has waited 25m 0s.
+              description: Nothing is lost. The pool is too small, or a call keeps failing.
+          - exp_labels: {severity: warning, job: app, name: mail}
+            exp_annotations:
+              summary: The oldest stored call of pool mail has waited 25m 0s.
               description: Nothing is lost. The pool is too small, or a call keeps failing.
       - alertname: DurableWorkDead
         eval_time: 9m

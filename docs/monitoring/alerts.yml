@@ -1,4 +1,5 @@
 # Prometheus alert rules for executor-guard's meters. See ../meters.md.
+# A time has two names: it is in seconds when scraped, and in milliseconds when it arrives by OTLP.
 groups:
   - name: executor-guard
     rules:
@@ -41,7 +42,7 @@ groups:
       # A pool without a queue shows that work is held up by turning it away.
       - alert: PoolStalled
         expr: |
-          rate(executor_guard_run_seconds_count[3m]) == 0
+          (rate(executor_guard_run_seconds_count[3m]) or rate(executor_guard_run_milliseconds_count[3m])) == 0
             and (
               executor_guard_queue_size > 0
               or sum without (outcome, reason) (rate(executor_guard_tasks_total{reason!="none"}[3m])) > 0
@@ -52,11 +53,26 @@ groups:
           severity: critical
         annotations:
           summary: "Pool {{ $labels.name }} on {{ $labels.instance }} has work held up and finishes none."
-          description: Take a thread dump, and read the threads that carry the pool's name.
+          description: Read its running tasks at /actuator/executorguard. See docs/runbook.md#stuck-tasks.
+
+      # A pool that has never finished a task is taken to run loops, as a listener container's does.
+      - alert: PoolTaskStuck
+        expr: |
+          (executor_guard_running_oldest_age_seconds or executor_guard_running_oldest_age_milliseconds / 1000) > 600
+            and sum without (outcome, reason) (executor_guard_tasks_total{outcome=~"completed|failed"}) > 0
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A task of pool {{ $labels.name }} on {{ $labels.instance }} has run for {{ $value | humanizeDuration }}."
+          description: Read its running tasks at /actuator/executorguard. See docs/runbook.md#stuck-tasks.
 
       # Every instance reports the table that they share, hence one alert for a job.
       - alert: DurableBacklogOld
-        expr: max by (namespace, job, name) (executor_guard_durable_oldest_age_seconds) > 900
+        expr: |
+          max by (namespace, job, name) (
+            executor_guard_durable_oldest_age_seconds or executor_guard_durable_oldest_age_milliseconds / 1000
+          ) > 900
         for: 5m
         labels:
           severity: warning

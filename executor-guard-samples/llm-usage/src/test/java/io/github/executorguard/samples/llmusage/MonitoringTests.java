@@ -28,8 +28,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Runs every query of the alert rules and the dashboard, as written, on a real Prometheus that
- * scrapes the sample. Needs {@code prometheus} on PATH, and runs only when it is named.
+ * Runs every query of the alert rules and the dashboard on a real Prometheus that scrapes the
+ * sample. Needs {@code prometheus} on PATH, and runs only when it is named.
  */
 @Tag("monitoring")
 class MonitoringTests {
@@ -41,6 +41,11 @@ class MonitoringTests {
   @Test
   @Timeout(300)
   void everyAlertIsRaisedByItsTroubleAndEveryPanelHasData(@TempDir Path folder) throws Exception {
+    // The one change to the rules: a task is stuck after 5 seconds, and not 10 minutes.
+    Path rules =
+        Files.writeString(
+            folder.resolve("alerts.yml"),
+            Files.readString(DOCS.resolve("monitoring/alerts.yml")).replace("> 600", "> 5"));
     try (Sample sample =
             new Sample(
                 folder,
@@ -48,8 +53,7 @@ class MonitoringTests {
                 "sample.database-delay=1ms",
                 "executor-guard.shutdown.timeout=1s",
                 "executor-guard.durable.max-attempts=2");
-        Prometheus started =
-            new Prometheus(folder, sample.http.url, DOCS.resolve("monitoring/alerts.yml"))) {
+        Prometheus started = new Prometheus(folder, sample.http.url, rules)) {
       prometheus = started;
       assertThat(prometheus.rules())
           .allSatisfy(rule -> assertThat(prometheus.query(rule.get("query").asString())).isEmpty());
@@ -76,6 +80,7 @@ class MonitoringTests {
           .param(OffsetDateTime.now(ZoneOffset.UTC).minusHours(1))
           .update();
       awaitAlert("DurableBacklogOld", "billingExecutor");
+      awaitAlert("PoolTaskStuck", "billingExecutor");
 
       assertThat(prometheus.rules())
           .extracting(rule -> rule.get("name").asString())
