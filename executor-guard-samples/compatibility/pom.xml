@@ -84,6 +84,15 @@
       </dependencies>
     </profile>
     <profile>
+      <id>security</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-security</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>jdbc</id>
       <dependencies>
         <dependency>

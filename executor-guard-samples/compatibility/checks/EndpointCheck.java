@@ -4,7 +4,7 @@ import io.github.executorguard.GuardedExecutor;
 import java.net.http.HttpResponse;
 import org.springframework.stereotype.Component;
 
-/** The endpoint reports and takes a partial change, and health has each pool. */
+/** The endpoint reports, has a page and takes a partial change, and health has each pool. */
 @Component
 class EndpointCheck implements Check {
   private static final String RESIZED = "/actuator/executorguard/resized";
@@ -20,6 +20,15 @@ class EndpointCheck implements Check {
   @Override
   public void run() throws Exception {
     expectIn(http.get("/actuator/executorguard").body(), "\"깊은.풀\":{");
+    expectIn(http.get("/actuator/executorguard", "*/*").body(), "\"깊은.풀\":{");
+    expectIn(http.get("/actuator/executorguard", "text/html,*/*;q=0.8").body(), "<!doctype html>");
+    expectIn(
+        http.get("/actuator/executorguard?file=console.css", "text/css,*/*;q=0.1")
+            .headers()
+            .firstValue("Content-Type")
+            .orElseThrow(),
+        "text/css");
+    expectIn(http.get("/actuator/executorguard?view=overview").body(), "\"깊은.풀\":{");
     expect(http.get(RESIZED).statusCode(), 200);
     expect(http.get("/actuator/executorguard/absent").statusCode(), 404);
 

@@ -20,6 +20,10 @@ class Http {
     return send(request(path));
   }
 
+  HttpResponse<String> get(String path, String accept) throws Exception {
+    return send(request(path).header("Accept", accept));
+  }
+
   HttpResponse<String> post(String path, String json) throws Exception {
     return send(
         request(path)

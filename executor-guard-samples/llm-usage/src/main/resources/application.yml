@@ -33,7 +33,7 @@ spring:
 
 management:
   endpoints.web.exposure.include: health, metrics, prometheus, executorguard
-  # Lets the page resize the pool. Anyone who can reach the server can, so it stays on loopback.
+  # Lets the console resize the pool. Anyone who can reach the server can, so it stays on loopback.
   endpoint.executorguard.access: unrestricted
   metrics.distribution.percentiles-histogram:
     executor.guard.wait: true

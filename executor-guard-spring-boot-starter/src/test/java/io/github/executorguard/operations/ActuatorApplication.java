@@ -90,11 +90,17 @@ final class ActuatorApplication implements AutoCloseable {
     return send(path, HttpRequest.newBuilder().DELETE());
   }
 
-  private Answer send(String path, HttpRequest.Builder request) throws Exception {
+  URI uri(String path) {
     String port = context.getEnvironment().getProperty("local.server.port");
-    URI uri = URI.create("http://127.0.0.1:" + port + "/actuator/" + path);
-    HttpResponse<String> response =
-        client.send(request.uri(uri).build(), HttpResponse.BodyHandlers.ofString());
+    return URI.create("http://127.0.0.1:" + port + "/actuator/" + path);
+  }
+
+  HttpResponse<String> exchange(String path, HttpRequest.Builder request) throws Exception {
+    return client.send(request.uri(uri(path)).build(), HttpResponse.BodyHandlers.ofString());
+  }
+
+  private Answer send(String path, HttpRequest.Builder request) throws Exception {
+    HttpResponse<String> response = exchange(path, request);
     String body = response.body();
     return new Answer(
         response.statusCode(), new ObjectMapper().readTree(body.startsWith("{") ? body : "{}"));

@@ -12,7 +12,7 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** What the page's controls call, apart from the resize, which is the library's own endpoint. */
+/** What the page's controls call. */
 @RestController
 class ControlsController {
   private static final long MOST_LAG = MILLISECONDS.toNanos(50);

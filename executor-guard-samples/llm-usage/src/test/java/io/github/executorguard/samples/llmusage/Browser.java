@@ -12,6 +12,7 @@ import org.awaitility.Awaitility;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -30,6 +31,7 @@ final class Browser implements AutoCloseable {
             .setBinary(Program.onPath("chromium").toFile())
             .addArguments(
                 "--headless",
+                "--hide-scrollbars",
                 "--disable-gpu",
                 "--disable-quic",
                 "--no-first-run",
@@ -57,6 +59,22 @@ final class Browser implements AutoCloseable {
         Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
   }
 
+  void preferDark() {
+    driver.executeCdpCommand(
+        "Emulation.setEmulatedMedia",
+        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark"))));
+  }
+
+  /** Returns the address of all that the page has fetched. */
+  List<String> requests() {
+    String script = "return performance.getEntriesByType('resource').map(entry => entry.name)";
+    return ((List<?>) driver.executeScript(script)).stream().map(Object::toString).toList();
+  }
+
+  long number(String expression) {
+    return ((Number) driver.executeScript("return " + expression)).longValue();
+  }
+
   WebElement find(String selector) {
     return driver.findElement(By.cssSelector(selector));
   }
@@ -68,6 +86,7 @@ final class Browser implements AutoCloseable {
   void awaitText(String selector, String pattern) {
     Awaitility.await(selector)
         .atMost(Sample.PATIENCE)
+        .ignoreExceptionsInstanceOf(WebDriverException.class) // not there yet, or just replaced
         .untilAsserted(() -> assertThat(text(selector)).containsPattern(pattern));
   }
 
@@ -75,7 +94,7 @@ final class Browser implements AutoCloseable {
   void press(String selector, CharSequence... keys) {
     WebElement control = find(selector);
     for (int tabs = 0; !driver.switchTo().activeElement().equals(control); tabs++) {
-      assertThat(tabs).as("tabs to reach %s", selector).isLessThan(30);
+      assertThat(tabs).as("tabs to reach %s", selector).isLessThan(60);
       new Actions(driver).sendKeys(Keys.TAB).perform();
     }
     assertThat(control.getAccessibleName()).isNotBlank();

@@ -25,7 +25,7 @@ final class Sample implements AutoCloseable {
     this(new SpringApplicationBuilder(), data, settings);
   }
 
-  private Sample(SpringApplicationBuilder builder, Path data, String... settings) {
+  Sample(SpringApplicationBuilder builder, Path data, String... settings) {
     context = builder.sources(LlmUsageApplication.class).run(arguments(data, settings));
     pool = context.getBean("usageExecutor", GuardedExecutor.class);
     jdbc = context.getBean(JdbcClient.class);

@@ -8,10 +8,13 @@ import io.github.executorguard.internal.boot.refresh.PoolUpdater;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** The beans of the Actuator endpoint. */
 @Configuration(proxyBeanMethods = false)
@@ -20,12 +23,15 @@ public final class EndpointConfiguration {
   @Bean
   @ConditionalOnAvailableEndpoint
   @RegisterReflectionForBinding({
+    ExecutorGuardEndpoint.PoolsDescriptor.class,
     PoolDescriptor.class,
+    PoolOverview.class,
     EndpointRequests.ErrorBody.class,
     DeadWorkOperations.DeadCallList.class,
     DeadWorkOperations.RetryResult.class,
     DeadWorkOperations.DiscardResult.class
   })
+  @ImportRuntimeHints(ConsoleFiles.Hints.class)
   ExecutorGuardEndpoint executorGuardEndpoint(
       ApplicationContext context,
       CheckRunner checks,
@@ -38,6 +44,22 @@ public final class EndpointConfiguration {
         updater,
         new DeadWorkOperations(deadWork.getIfAvailable()),
         durable.getIfAvailable());
+  }
+
+  @Bean
+  @ConditionalOnAvailableEndpoint
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+  ServletConsoleExtension executorGuardServletConsole(
+      ExecutorGuardEndpoint endpoint, EndpointAccessResolver access) {
+    return new ServletConsoleExtension(new ConsolePage(endpoint, access));
+  }
+
+  @Bean
+  @ConditionalOnAvailableEndpoint
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+  ReactiveConsoleExtension executorGuardReactiveConsole(
+      ExecutorGuardEndpoint endpoint, EndpointAccessResolver access) {
+    return new ReactiveConsoleExtension(new ConsolePage(endpoint, access));
   }
 
   @Bean

@@ -1,14 +1,16 @@
 package io.github.executorguard.internal.boot.actuator;
 
-import static java.util.Objects.requireNonNull;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 
+import io.github.executorguard.Finding;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolGroup;
 import io.github.executorguard.internal.boot.checks.CheckRunner;
+import io.github.executorguard.internal.boot.durable.monitoring.BacklogFigures;
 import io.github.executorguard.internal.boot.durable.wiring.DurablePools;
 import io.github.executorguard.internal.boot.refresh.PoolUpdater;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -30,7 +32,7 @@ import org.springframework.lang.Nullable;
 final class ExecutorGuardEndpoint {
   static final String ID = "executorguard";
 
-  record PoolsDescriptor(Map<String, PoolDescriptor> pools) implements OperationResponseBody {}
+  record PoolsDescriptor(Map<String, ?> pools) implements OperationResponseBody {}
 
   private final PoolGroup group;
   private final CheckRunner checks;
@@ -51,11 +53,26 @@ final class ExecutorGuardEndpoint {
     this.durable = durable;
   }
 
+  /** Also serves what the console's page asks for: its files, and the overview. */
   @ReadOperation
-  public PoolsDescriptor pools() {
-    Map<String, PoolDescriptor> pools = new TreeMap<>();
-    byName().forEach((name, pool) -> pools.put(name, descriptorOf(pool)));
-    return new PoolsDescriptor(pools);
+  public WebEndpointResponse<Object> pools(@Nullable String view, @Nullable String file) {
+    if (file != null) {
+      return ConsoleFiles.serve(file);
+    }
+    if (view == null) {
+      return new WebEndpointResponse<>(describeAll());
+    }
+    if (!view.equals("overview")) {
+      return EndpointRequests.refuse(
+          STATUS_BAD_REQUEST, "There is no view '%s', only 'overview'.".formatted(view));
+    }
+    List<Finding> findings = checks.findings();
+    return new WebEndpointResponse<>(
+        eachPool(pool -> PoolOverview.of(pool, findings, backlogOf(pool))));
+  }
+
+  PoolsDescriptor describeAll() {
+    return eachPool(this::descriptorOf);
   }
 
   @ReadOperation
@@ -122,10 +139,18 @@ final class ExecutorGuardEndpoint {
   }
 
   private PoolDescriptor descriptorOf(GuardedExecutor pool) {
+    return PoolDescriptor.of(pool, checks, backlogOf(pool));
+  }
+
+  private @Nullable BacklogFigures backlogOf(GuardedExecutor pool) {
     String name = pool.profile().name();
-    boolean stores = durable != null && durable.names().contains(name);
-    return PoolDescriptor.of(
-        pool, checks, stores ? requireNonNull(durable).named(name).figures() : null);
+    return durable != null && durable.names().contains(name) ? durable.named(name).figures() : null;
+  }
+
+  private PoolsDescriptor eachPool(Function<GuardedExecutor, Object> entry) {
+    Map<String, Object> pools = new TreeMap<>();
+    byName().forEach((name, pool) -> pools.put(name, entry.apply(pool)));
+    return new PoolsDescriptor(pools);
   }
 
   private WebEndpointResponse<Object> withPool(

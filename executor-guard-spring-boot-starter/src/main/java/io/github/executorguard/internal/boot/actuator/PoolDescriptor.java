@@ -46,18 +46,33 @@ public record PoolDescriptor(
     Map<String, String> profile)
     implements OperationResponseBody {
 
-  public record LiveSettings(int coreSize, int maxSize, int queueCapacity, String timeout) {}
+  public record LiveSettings(int coreSize, int maxSize, int queueCapacity, String timeout) {
+    static LiveSettings of(PoolProfile profile) {
+      return new LiveSettings(
+          profile.coreSize(),
+          profile.maxSize(),
+          profile.queueCapacity(),
+          requireNonNull(profile.settings().get("timeout")));
+    }
+  }
 
   public record Gauges(
-      int threads, int active, int queued, int heldCallers, @Nullable Integer maxHeldCallers) {}
+      int threads, int active, int queued, int heldCallers, @Nullable Integer maxHeldCallers) {
+    static Gauges of(PoolSnapshot now) {
+      OptionalInt limit = now.maxHeldCallers();
+      return new Gauges(
+          now.threads(),
+          now.active(),
+          now.queued(),
+          now.heldCallers(),
+          limit.isPresent() ? limit.getAsInt() : null);
+    }
+  }
 
   public static PoolDescriptor of(
       GuardedExecutor pool, CheckRunner checks, @Nullable BacklogFigures durable) {
     PoolProfile profile = pool.profile();
-    Map<String, String> written = profile.settings();
     PoolReport report = PoolReport.of(pool);
-    PoolSnapshot now = pool.snapshot();
-    OptionalInt limit = now.maxHeldCallers();
     return new PoolDescriptor(
         profile.name(),
         report.diagnosis(),
@@ -66,18 +81,9 @@ public record PoolDescriptor(
         checks.findings().stream()
             .filter(finding -> finding.pools().contains(profile.name()))
             .toList(),
-        new LiveSettings(
-            profile.coreSize(),
-            profile.maxSize(),
-            profile.queueCapacity(),
-            requireNonNull(written.get("timeout"))),
+        LiveSettings.of(profile),
         AdmissionRanges.of(profile).toString(),
-        new Gauges(
-            now.threads(),
-            now.active(),
-            now.queued(),
-            now.heldCallers(),
-            limit.isPresent() ? limit.getAsInt() : null),
+        Gauges.of(pool.snapshot()),
         report.counts(),
         report.losses(),
         report.recent(),
@@ -86,7 +92,7 @@ public record PoolDescriptor(
         report.keys(),
         RunningTask.longestOf(pool),
         durable,
-        written);
+        profile.settings());
   }
 
   /** Adds the findings that the recommended sizes would cause, such as too few connections. */
