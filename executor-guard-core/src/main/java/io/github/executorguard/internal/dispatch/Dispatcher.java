@@ -1,5 +1,7 @@
 package io.github.executorguard.internal.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolRejectedException;
@@ -157,7 +159,7 @@ public final class Dispatcher {
    * next task when this returns.
    */
   public boolean finish(Worker worker, OutcomeReason outcome, @Nullable Object result, long now) {
-    lock.lockAfterYield();
+    lock.lockAfterRun(now - requireNonNull(worker.task).startedAt);
     try {
       return state.finish(worker, outcome, result, now);
     } finally {

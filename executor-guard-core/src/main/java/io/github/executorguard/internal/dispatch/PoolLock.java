@@ -17,8 +17,8 @@ final class PoolLock extends ReentrantLock {
   /** About one hold of the lock. */
   private static final int FIRST_SPINS = 16;
 
-  /** About as long as another worker needs to run several empty tasks. */
-  private static final int FIRST_SPINS_AFTER_YIELD = 200;
+  /** Below this, a task takes less time than moving the pool's state to another core does. */
+  private static final long TINY_RUN_NANOS = 2_000;
 
   private final AfterUnlock afterUnlock;
 
@@ -34,14 +34,16 @@ final class PoolLock extends ReentrantLock {
   }
 
   /**
-   * Locks, but first waits some microseconds if the lock is taken. When tasks are so short that
-   * workers meet here, one core running many of them is faster than two cores taking turns.
+   * Locks for a worker whose task ran this long. After a tiny task it waits some microseconds if
+   * the lock is taken: one core running many of those is faster than two cores taking turns.
    */
   @SuppressWarnings("ThreadPriorityCheck") // only speed depends on the yield
-  void lockAfterYield() {
-    if (!tryLock()) {
+  void lockAfterRun(long runNanos) {
+    if (runNanos >= TINY_RUN_NANOS) {
+      lock();
+    } else if (!tryLock()) {
       Thread.yield();
-      lockWithBackOff(FIRST_SPINS_AFTER_YIELD);
+      lockWithBackOff(Math.max(1, MAX_SPINS));
     }
   }
 

@@ -167,7 +167,9 @@ final class SingleQueue implements WaitingTasks {
 
   @Override
   public void onRunEnd(Task task, long now) {
-    runTimes.record(now - task.startedAt, task.timeNeeded(now));
+    if (profile.timeout() != null || profile.fair()) {
+      runTimes.record(now - task.startedAt, task.timeNeeded(now));
+    }
     if (task.ranOutOfTime()) {
       policy.onTimeout(task.submittedAt);
     }

@@ -63,7 +63,10 @@ public final class StuckTasks {
         dispatcher.running().sample().stream()
             .anyMatch(
                 now -> now.thread().equals(run.thread()) && now.startedAt() == run.startedAt());
-    return stillRunning ? Stream.of(frames) : Stream.empty();
+    // The frames below the task are the pool's, and always the same.
+    return Stream.of(frames)
+        .takeWhile(
+            frame -> stillRunning && !frame.getClassName().equals(SubmittedTask.class.getName()));
   }
 
   /**

@@ -22,7 +22,8 @@ public final class CostReport {
   private CostReport() {}
 
   public static String measure(Plan plan) throws RunnerException {
-    Trials trials = new Trials(plan, 4);
+    // After Boot has started, the compiler is busy for some seconds.
+    Trials trials = new Trials(plan, 8, 6000);
     return throughput(plan, trials) + rejection(trials);
   }
 

@@ -22,10 +22,16 @@ final class Trials {
 
   private final Plan plan;
   private final int iterations;
+  private final int warmUpMillis;
   private final Map<Trial, Samples> scores = new HashMap<>();
 
   /** Measures this many iterations of 250 ms in each fork, after 1.5 s of warming up. */
   Trials(Plan plan, int iterations) {
+    this(plan, iterations, 1500);
+  }
+
+  Trials(Plan plan, int iterations, int warmUpMillis) {
+    this.warmUpMillis = warmUpMillis;
     this.plan = plan;
     this.iterations = iterations;
   }
@@ -54,7 +60,7 @@ final class Trials {
             .forks(1)
             .jvmArgsAppend("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch")
             .warmupIterations(cold ? 0 : 1)
-            .warmupTime(TimeValue.milliseconds((long) (1500 * Math.min(plan.length(), 2))))
+            .warmupTime(TimeValue.milliseconds((long) (warmUpMillis * Math.min(plan.length(), 2))))
             .measurementIterations(cold ? 1 : plan.scale(iterations))
             .measurementTime(TimeValue.milliseconds(250))
             .shouldFailOnError(true)
