@@ -122,7 +122,7 @@ class ManualTests {
                 .results()
                 .map(MatchResult::group)
                 .collect(Collectors.joining());
-    String code = IMPORT.matcher(example).replaceAll("");
+    String code = IMPORT.matcher(example).replaceAll("").replaceFirst("^package .*", "");
     String around =
         "%s class Surroundings { %s } class Example extends Surroundings { "
             .formatted(imports, SURROUNDINGS);
