@@ -1,16 +1,19 @@
 package io.github.executorguard.internal.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tasks whose callers wait for room, in the order of their arrival. In a pool with keys each
- * key has a line of its own, so that one which has used its share holds up no other. The pool's
- * lock guards this.
+ * key has a line of its own, and the lines take turns. So a key that has used its share, or always
+ * has a caller waiting, holds up no other. The pool's lock guards this.
  */
 final class BlockedTasks {
   private final Map<String, Map<Task, CountDownLatch>> lines = new LinkedHashMap<>();
@@ -45,21 +48,32 @@ final class BlockedTasks {
 
   /** Gives room to the task itself, so none is lost if its caller gives up at the same moment. */
   void admit(BooleanSupplier hasRoom, Predicate<Task> hasShare, Consumer<Task> queue) {
-    for (var keys = lines.values().iterator(); keys.hasNext() && hasRoom.getAsBoolean(); ) {
-      Map<Task, CountDownLatch> line = keys.next();
-      for (var waiters = line.entrySet().iterator(); waiters.hasNext(); ) {
-        Map.Entry<Task, CountDownLatch> waiter = waiters.next();
-        if (!hasRoom.getAsBoolean() || !hasShare.test(waiter.getKey())) {
-          break;
-        }
-        queue.accept(waiter.getKey());
-        waiter.getValue().countDown();
-        waiters.remove();
+    while (hasRoom.getAsBoolean()) {
+      Task task = next(hasShare);
+      if (task == null) {
+        return;
       }
+      String name = lineOf(task);
+      Map<Task, CountDownLatch> line = requireNonNull(lines.get(name));
+      queue.accept(task);
+      requireNonNull(line.remove(task)).countDown();
       if (line.isEmpty()) {
-        keys.remove();
+        lines.remove(name);
+      } else if (lines.size() > 1) {
+        lines.remove(name);
+        lines.put(name, line); // at the back
       }
     }
+  }
+
+  private @Nullable Task next(Predicate<Task> hasShare) {
+    for (Map<Task, CountDownLatch> line : lines.values()) {
+      Task first = line.isEmpty() ? null : line.keySet().iterator().next();
+      if (first != null && hasShare.test(first)) {
+        return first;
+      }
+    }
+    return null;
   }
 
   void releaseCallers() {

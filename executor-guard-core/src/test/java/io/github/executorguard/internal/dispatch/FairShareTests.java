@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolProfile.QueueOrder;
+import io.github.executorguard.PoolProfile.Rejection;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,14 +46,17 @@ class FairShareTests {
 
   private void submit(String key, long millis, Runnable whenDone) {
     Duration timeout = dispatcher.profile().timeout();
-    dispatcher.offer(
+    Task task =
         new Task(
             dispatcher,
             TaskKind.SUBMITTED,
             new Job(millis, whenDone),
             key,
             now,
-            timeout == null ? 0 : timeout.toNanos()));
+            timeout == null ? 0 : timeout.toNanos());
+    if (!dispatcher.offer(task)) {
+      dispatcher.block(task);
+    }
   }
 
   /** Keeps this many of the key's tasks unfinished. */
@@ -218,6 +222,19 @@ class FairShareTests {
     keepBusy("long", 50, 20);
     run(2_000, () -> {});
     assertThat(share("long")).isGreaterThan(0.4);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 0", "false, 10", "true, 0", "true, 2"})
+  void keysThatAlwaysHaveBlockedCallersTakeTurns(boolean fair, int queue) {
+    pool(
+        2,
+        settings ->
+            settings.fair(fair).ordered(true).queueCapacity(queue).rejection(Rejection.BLOCK));
+    List<String> keys = List.of("a", "b", "c", "d", "e");
+    keys.forEach(key -> keepBusy(key, 20, 10));
+    run(5_000, () -> {});
+    assertThat(keys).allSatisfy(key -> assertThat(share(key)).isCloseTo(0.2, within(0.03)));
   }
 
   @Test
