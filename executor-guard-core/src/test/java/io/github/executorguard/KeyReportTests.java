@@ -78,6 +78,18 @@ class KeyReportTests {
   }
 
   @Test
+  void adviceToGrowSaysSoWhenOneKeysExcessIsEvicted() {
+    try (LoadFixture load =
+        new LoadFixture(
+            2, 2, 20, settings -> settings.fair(true).rejection(Rejection.DROP_OLDEST))) {
+      load.keys(() -> "acme");
+      load.run(4, 50);
+      assertThat(load.report().recommendation().summary())
+          .startsWith("One key has most of the work. Grow the pool only if");
+    }
+  }
+
+  @Test
   void aLostTasksKeyReachesTheListenerAndStaysOnOneLineOfTheLog() {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 2).fair(true).rejection(Rejection.DROP));
     IntStream.range(0, 3).forEach(i -> pool.forKey("a\n%s").submit(fixture::hold));

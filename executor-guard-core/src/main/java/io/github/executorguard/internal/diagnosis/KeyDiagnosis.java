@@ -13,9 +13,8 @@ import io.github.executorguard.internal.stats.IntervalStats;
 import io.github.executorguard.internal.stats.OutcomeReason;
 import io.github.executorguard.internal.stats.SecondStats;
 import io.github.executorguard.internal.text.Text;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Says when the trouble of a fair or ordered pool comes from its keys, and not from its size. */
 final class KeyDiagnosis {
@@ -44,10 +43,8 @@ final class KeyDiagnosis {
       return diagnosis;
     }
     StringBuilder summary = new StringBuilder(diagnosis.summary());
-    KeyUsage first =
-        Collections.max(keys, Comparator.comparingInt(key -> key.running() + key.queued()));
-    if (first.queued() > 0
-        && 2L * (first.running() + first.queued()) > (long) gauges.active() + gauges.queued()) {
+    KeyUsage first = keyWithMostWork();
+    if (first != null) {
       summary.append(
           " One key has most of the work: '%s', with %s running and %s queued."
               .formatted(Text.oneLine(first.key()), first.running(), first.queued()));
@@ -73,14 +70,24 @@ final class KeyDiagnosis {
                       : "Raise it only if the busy key should have more of the pool"));
     }
     long limited = minute.count(outcome -> outcome.reason() == Reason.KEY_LIMIT);
+    String caution = "";
     if (2 * limited > minute.count(OutcomeReason::isLoss)) {
-      return new Recommendation(
-          bySize.sizes(),
+      caution =
           "Most losses were of keys that had used their share. Grow the pool only if their load"
-              + " should be served too. "
-              + bySize.summary());
+              + " should be served too. ";
+    } else if (keyWithMostWork() != null) {
+      caution = "One key has most of the work. Grow the pool only if its load should be served. ";
     }
-    return bySize;
+    return new Recommendation(bySize.sizes(), caution + bySize.summary());
+  }
+
+  /** Returns the key that has a backlog and over half of the unfinished tasks, if there is one. */
+  private @Nullable KeyUsage keyWithMostWork() {
+    long unfinished = (long) gauges.active() + gauges.queued();
+    return keys.stream()
+        .filter(key -> key.queued() > 0 && 2L * (key.running() + key.queued()) > unfinished)
+        .findFirst()
+        .orElse(null);
   }
 
   /** Whether tasks wait beside an idle thread, or most of them have a key that is at its limit. */
