@@ -14,8 +14,11 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.expression.EvaluationException;
 import org.springframework.expression.Expression;
 import org.springframework.expression.ParseException;
+import org.springframework.expression.TypeLocator;
+import org.springframework.expression.spel.ExpressionState;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.Assign;
 import org.springframework.expression.spel.ast.BeanReference;
@@ -25,9 +28,12 @@ import org.springframework.expression.spel.ast.MethodReference;
 import org.springframework.expression.spel.ast.Operator;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.Ternary;
+import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
@@ -44,6 +50,7 @@ public final class KeyExpressionCheck {
   private final @Nullable BeanFactory beans;
   private final Map<String, Class<?>> variables = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
+  private final TypeLocator typeLocator;
   private final SpelExpression expression;
 
   /**
@@ -54,6 +61,8 @@ public final class KeyExpressionCheck {
   public KeyExpressionCheck(KeyedMethod keyed, @Nullable BeanFactory beans) {
     this.keyed = keyed;
     this.beans = beans;
+    // The default is the caller's class loader, which on the common pool has no application class.
+    typeLocator = new StandardTypeLocator(keyed.type().getClassLoader());
     Class<?>[] types = keyed.method().getParameterTypes();
     keyed.variables().forEach((name, position) -> variables.put("#" + name, types[position]));
     variables.put("#root", KeyExpressions.Call.class);
@@ -70,6 +79,10 @@ public final class KeyExpressionCheck {
 
   Expression expression() {
     return expression;
+  }
+
+  TypeLocator typeLocator() {
+    return typeLocator;
   }
 
   /** Returns a sentence for each member that only a subclass of the declared class could have. */
@@ -89,6 +102,8 @@ public final class KeyExpressionCheck {
     } else if (node instanceof BeanReference bean
         && (beans == null || !beans.containsBean(bean.getName()))) {
       throw invalid("uses @%s, which is not a bean".formatted(bean.getName()), "Correct the name");
+    } else if (node instanceof TypeReference reference) {
+      checkType(reference);
     } else if (node instanceof Assign) {
       variables.put(node.getChild(0).toStringAST(), Object.class);
     }
@@ -103,6 +118,18 @@ public final class KeyExpressionCheck {
       type = chain ? child : type;
     }
     return chain ? type : Object.class;
+  }
+
+  private void checkType(TypeReference reference) {
+    StandardEvaluationContext context = new StandardEvaluationContext();
+    context.setTypeLocator(typeLocator);
+    try {
+      reference.getValue(new ExpressionState(context));
+    } catch (EvaluationException unknown) {
+      throw invalid(
+          "uses %s, which is not a type".formatted(reference.toStringAST()),
+          "Write its name with its package");
+    }
   }
 
   private Class<?> variableType(String name) {

@@ -13,6 +13,7 @@ import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.core.MethodClassKey;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.Expression;
+import org.springframework.expression.TypeLocator;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ObjectUtils;
@@ -28,7 +29,7 @@ public final class KeyExpressions {
       String methodName,
       @Nullable Object[] args) {}
 
-  private record MethodExpression(KeyedMethod keyed, Expression expression) {}
+  private record MethodExpression(KeyedMethod keyed, Expression expression, TypeLocator types) {}
 
   private final Map<MethodClassKey, Optional<MethodExpression>> byMethod =
       new ConcurrentHashMap<>();
@@ -80,6 +81,7 @@ public final class KeyExpressions {
         new StandardEvaluationContext(
             new Call(target, keyed.type(), keyed.method(), keyed.method().getName(), arguments));
     shared.applyDelegatesTo(context);
+    context.setTypeLocator(found.types());
     keyed.variables().forEach((name, position) -> context.setVariable(name, arguments[position]));
     try {
       return found.expression().getValue(context);
@@ -99,7 +101,9 @@ public final class KeyExpressions {
   private Optional<MethodExpression> find(Method called, Class<?> type) {
     return KeyedMethod.of(called, type)
         .map(
-            keyed ->
-                new MethodExpression(keyed, new KeyExpressionCheck(keyed, beans).expression()));
+            keyed -> {
+              KeyExpressionCheck check = new KeyExpressionCheck(keyed, beans);
+              return new MethodExpression(keyed, check.expression(), check.typeLocator());
+            });
   }
 }

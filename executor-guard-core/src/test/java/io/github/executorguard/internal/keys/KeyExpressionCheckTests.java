@@ -7,11 +7,14 @@ import io.github.executorguard.AsyncTracker;
 import io.github.executorguard.TaskKey;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.function.Function;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.scheduling.annotation.Async;
@@ -59,6 +62,7 @@ class KeyExpressionCheckTests {
         "(#id = #event.tenant.id) == null ? 'x' : #id",
         "@tenants.of(#event, methodName) + @'my.bean'",
         "methodName + #root.args[0].anything + target.anything + #root.method.name",
+        "#a2 instanceof T(long) or #parts instanceof T(String[])",
         "T(java.util.Objects).hash(#event) + new String(#text)"
       })
   void aValidExpressionPasses(String expression) {
@@ -79,6 +83,7 @@ class KeyExpressionCheckTests {
           "#p5" | uses #p5, which is not a parameter
           "@tenants.of(#evnt)" | uses #evnt, which is not a parameter
           "@tenant.of(#event)" | uses @tenant, which is not a bean
+          "T(Objects).hash(#event)" | uses T(Objects), which is not a type
           event.tenant | uses event with no # before it
           "'eu-' + number" | uses number with no # before it
           "#event.tennant" | uses 'tennant', which
@@ -103,6 +108,25 @@ class KeyExpressionCheckTests {
             Function.class, Function.class.getMethod("apply", Object.class), "#t", false, Map.of());
     assertThatThrownBy(() -> new KeyExpressionCheck(unnamed, null))
         .hasMessageContaining("-parameters");
+  }
+
+  static class UsesOwnType {
+    @TaskKey("T(io.github.executorguard.Reason).FULL")
+    String key() {
+      return "";
+    }
+  }
+
+  @Test
+  void aTypeIsFoundWhateverTheCallersClassLoader() throws Exception {
+    ProxyFactory proxies = new ProxyFactory(new UsesOwnType());
+    proxies.addAdvice((MethodInterceptor) new KeyExpressions(null)::keyOf);
+    FutureTask<String> key = new FutureTask<>(((UsesOwnType) proxies.getProxy())::key);
+    Thread caller = new Thread(key);
+    caller.setContextClassLoader(ClassLoader.getPlatformClassLoader());
+    caller.start();
+
+    assertThat(key.get()).isEqualTo("FULL");
   }
 
   @EnableAsync
