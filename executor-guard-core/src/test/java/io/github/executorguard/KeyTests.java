@@ -265,6 +265,15 @@ class KeyTests {
   }
 
   @Test
+  void aKeysLengthIsInUnicodeCharacters() throws Exception {
+    String longest = Character.toString(0x20BB7).repeat(255);
+    GuardedExecutor pool = fixture.pool(sized(1, 1, 2).fair(true).weight(longest, 2.0));
+
+    assertThat(pool.forKey(longest).submit(() -> "ran").get()).isEqualTo("ran");
+    assertThatThrownBy(() -> pool.forKey(longest + "x")).hasMessageContaining("this one has 256");
+  }
+
+  @Test
   void settingsThatWouldBreakTheOrderOrDoNothingAreRefused() {
     Map.<String, UnaryOperator<PoolProfile.Builder>>of(
             "rejection 'caller-runs' would run a task ahead",
@@ -275,6 +284,7 @@ class KeyTests {
             "max-threads-per-key '2' contradicts ordered",
                 settings -> settings.ordered(true).fair(true).maxThreadsPerKey(2),
             "max-threads-per-key '2' needs a fair pool", settings -> settings.maxThreadsPerKey(2),
+            "queue-capacity '1' leaves a fair pool no place", settings -> settings.fair(true),
             "weights.gold '2.0' needs a fair pool",
                 settings -> settings.weights(Map.of("gold", 2.0)),
             "weights.gold '0.0' is out of range",
@@ -284,7 +294,7 @@ class KeyTests {
                 assertThatThrownBy(settings.apply(sized(1, 1, 1))::build)
                     .hasMessageContaining(message));
     assertThatThrownBy(
-            () -> fixture.pool(sized(1, 1, 1)).reconfigure(settings -> settings.fair(true)))
+            () -> fixture.pool(sized(1, 1, 2)).reconfigure(settings -> settings.fair(true)))
         .hasMessageContaining("Restart");
   }
 }

@@ -7,12 +7,17 @@ public final class KeyText {
 
   private KeyText() {}
 
+  /** Counts Unicode characters, some of which take two {@code char}s. */
+  public static int lengthOf(String key) {
+    return key.codePointCount(0, key.length());
+  }
+
   /** Returns the key. The message of a refusal does not repeat it. */
   public static String check(String key) {
-    if (key.length() > MAX_LENGTH) {
+    if (lengthOf(key) > MAX_LENGTH) {
       throw new IllegalArgumentException(
           "A task's key may have %d characters, and this one has %d. Use an id or a hash of it."
-              .formatted(MAX_LENGTH, key.length()));
+              .formatted(MAX_LENGTH, lengthOf(key)));
     }
     return key;
   }
@@ -24,7 +29,7 @@ public final class KeyText {
         && text.equals(value.getClass().getName() + "@" + Integer.toHexString(value.hashCode()))) {
       throw new IllegalArgumentException(
           "A %s cannot be a task's key, since it has no toString of its own. Use one of its properties."
-              .formatted(value.getClass().getName()));
+              .formatted(value.getClass().getTypeName()));
     }
     return check(text);
   }

@@ -165,6 +165,13 @@ public final class ProfileValidator {
           "Set it to 1" + (profile.ordered() ? "" : " or more") + ", or remove it");
     }
     profile.weights().forEach(this::checkWeight);
+    if (profile.fair() && profile.queueCapacity() < 2 && perKey == null && !profile.ordered()) {
+      throw invalid(
+          "queue-capacity",
+          profile.queueCapacity(),
+          "leaves a fair pool no place to keep for a quiet key",
+          "Raise queue-capacity, or set max-threads-per-key below max-size");
+    }
     if (profile.ordered() && profile.rejection() == Rejection.CALLER_RUNS) {
       throw invalid(
           "rejection",
@@ -186,7 +193,7 @@ public final class ProfileValidator {
     if (!profile.fair()) {
       throw invalid(setting, weight, "needs a fair pool", "Set fair to true");
     }
-    if (key.length() > KeyText.MAX_LENGTH) {
+    if (KeyText.lengthOf(key) > KeyText.MAX_LENGTH) {
       throw invalid(
           setting,
           weight,

@@ -73,7 +73,7 @@ class KeyModelTests {
     boolean shares = fair && !ordered;
     List<Rejection> policies =
         List.of(Rejection.ABORT, Rejection.DROP, Rejection.DROP_OLDEST, Rejection.BLOCK);
-    return sized(threads, threads, 1 + random.nextInt(25))
+    return sized(threads, threads, (shares ? 2 : 1) + random.nextInt(25))
         .fair(fair)
         .ordered(ordered)
         .weights(fair ? Map.of("key1", 1.0 + random.nextInt(5)) : Map.of())

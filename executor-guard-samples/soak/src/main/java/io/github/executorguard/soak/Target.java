@@ -98,7 +98,7 @@ final class Target {
             settings
                 .coreSize(core)
                 .maxSize(Math.max(1, core + random.nextInt(4)))
-                .queueCapacity(Fault.oneIn(10) ? random.nextInt(1, 100) : 4_000)
+                .queueCapacity(Fault.oneIn(10) ? random.nextInt(2, 100) : 4_000)
                 .growth(List.of(Growth.values()).get(random.nextInt(Growth.values().length)))
                 .keepAlive(Duration.ofMillis(random.nextInt(20)))
                 .timeout(timed ? anyTimeout() : null)
