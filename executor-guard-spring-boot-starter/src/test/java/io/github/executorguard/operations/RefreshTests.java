@@ -72,13 +72,13 @@ class RefreshTests {
       tasks.add(executor("usage").submitCompletable(gate::join));
     }
     refresh(
-        pool("core-size=8"), pool("max-size=16"), pool("queue-capacity=1"), pool("timeout=none"));
+        pool("core-size=8"), pool("max-size=16"), pool("queue-capacity=2"), pool("timeout=none"));
     gate.complete(null);
     tasks.forEach(CompletableFuture::join);
-    assertThat(sizes("usage")).isEqualTo("8/16/1");
+    assertThat(sizes("usage")).isEqualTo("8/16/2");
     assertThat(output)
         .contains(
-            "core-size 2 -> 8, max-size 5 -> 16, queue-capacity 100 -> 1, timeout 20s -> none")
+            "core-size 2 -> 8, max-size 5 -> 16, queue-capacity 100 -> 2, timeout 20s -> none")
         .doesNotContain("need a restart");
     refresh();
     assertThat(sizes("usage")).isEqualTo("2/5/100");
