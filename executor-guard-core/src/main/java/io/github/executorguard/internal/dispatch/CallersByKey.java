@@ -3,7 +3,7 @@ package io.github.executorguard.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.executorguard.internal.settings.KeyShares;
+import io.github.executorguard.internal.dispatch.SharedPlaces.Claim;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -16,15 +16,19 @@ final class CallersByKey {
   private final Map<String, Held> byKey = new HashMap<>();
 
   @GuardedBy("this")
+  private final SharedPlaces places = new SharedPlaces();
+
+  @GuardedBy("this")
   private int total;
 
   @GuardedBy("this")
   private double totalWeight;
 
-  synchronized boolean tryAdd(String key, double weight, int limit) {
+  synchronized boolean tryAdd(String key, double weight, int limit, long now) {
     Held held = byKey.getOrDefault(key, new Held(0, weight));
     double withThisKey = totalWeight + (held.callers() == 0 ? weight : 0);
-    if (!KeyShares.of(limit).allows(total, held.callers(), held.weight() / withThisKey, false)) {
+    Claim claim = new Claim(held.callers(), held.weight() / withThisKey, false);
+    if (!places.allows(claim, limit, total, now)) {
       return false;
     }
     byKey.put(key, new Held(held.callers() + 1, held.weight()));

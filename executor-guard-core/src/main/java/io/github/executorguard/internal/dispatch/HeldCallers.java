@@ -54,7 +54,7 @@ public final class HeldCallers {
     int limit = limit();
     boolean sharedByKeys = settings.fair() && limit != UNLIMITED;
     // The key comes first, so that a noisy key's callers never take a place even for a moment.
-    if (sharedByKeys && !byKey.tryAdd(key, KeyShares.weightOf(settings, key), placesNow())) {
+    if (sharedByKeys && !byKey.tryAdd(key, KeyShares.weightOf(settings, key), placesNow(), now)) {
       return null;
     }
     if (tryIncrement(held, limit)) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.PoolProfile;
 import io.github.executorguard.PoolReport;
+import io.github.executorguard.internal.dispatch.SharedPlaces.Claim;
 import io.github.executorguard.internal.settings.KeyShares;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,6 +36,7 @@ final class KeyedQueue implements WaitingTasks {
   private static final int MAX_IDLE_KEYS = 4096;
 
   final FairClock clock = new FairClock();
+  private final SharedPlaces places = new SharedPlaces();
   private final QueuePolicy policy = new QueuePolicy();
   private final KeyHeap byTurn = new KeyHeap(0, KeyedQueue::compareTurns);
   private final KeyHeap byDeadline = new KeyHeap(1, KeyedQueue::compareDeadlines);
@@ -102,12 +104,18 @@ final class KeyedQueue implements WaitingTasks {
     }
     int aboutToStart = Math.min(startable, unusedThreads);
     double weight = KeyShares.weightOf(profile, task.key());
-    return KeyShares.ofQueue(profile, unusedThreads - aboutToStart)
-        .allows(
-            size - aboutToStart,
+    Claim claim =
+        new Claim(
             key == null ? 0 : key.countedSize - Math.min(key.countedStartable, unusedThreads),
             weight / (unfinished == 0 ? totalWeight + weight : totalWeight),
             key != null && idleByDebt.contains(key));
+    int capacity = profile.queueCapacity();
+    int taken = size - aboutToStart;
+    // Without fair, a key may fill the queue, but not also the places of threads that it cannot
+    // use.
+    return profile.fair()
+        ? places.allows(claim, capacity, taken, task.submittedAt)
+        : claim.fits((long) capacity + unusedThreads - aboutToStart, capacity, taken);
   }
 
   @Override

@@ -50,7 +50,9 @@ public final class Bounds {
    * One key of a fair pool cannot fill the whole queue, but must still be able to use every thread.
    */
   private static int queueBeforeGrowth(PoolProfile profile) {
-    return profile.fair() ? KeyShares.of(profile.queueCapacity()).open() : profile.queueCapacity();
+    return profile.fair()
+        ? KeyShares.openPlaces(profile.queueCapacity(), true)
+        : profile.queueCapacity();
   }
 
   /** Returns how many threads this much work needs. */

@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.executorguard.PoolProfile;
 
-/**
- * How keys share a limited number of places: in a pool's queue, or for held callers. Any key may
- * take one of the open places. The rest are kept for keys that are below their share.
- */
-public record KeyShares(long places, int open) {
+/** What a pool's settings give each key. */
+public final class KeyShares {
+  private KeyShares() {}
+
   public static double weightOf(PoolProfile profile, String key) {
     return profile.weights().getOrDefault(key, 1.0);
   }
@@ -20,31 +19,10 @@ public record KeyShares(long places, int open) {
         : requireNonNullElse(profile.maxThreadsPerKey(), Integer.MAX_VALUE);
   }
 
-  /** Keeps the last tenth of the places. */
-  public static KeyShares of(int places) {
-    return new KeyShares(places, places < 2 ? places : places - (int) ((places + 9L) / 10));
-  }
-
   /**
-   * In a pool that is ordered but not fair, one key may fill the queue. It may not also take the
-   * places of the idle threads, which it cannot use.
+   * Returns how many of a fair pool's places any key may take. The rest are kept for small keys.
    */
-  public static KeyShares ofQueue(PoolProfile profile, int idleThreads) {
-    int capacity = profile.queueCapacity();
-    return profile.fair() ? of(capacity) : new KeyShares((long) capacity + idleThreads, capacity);
-  }
-
-  /**
-   * Returns whether a key may take one more place. Of the kept places it gets about two thirds at
-   * most, so that some are left for the next key.
-   *
-   * @param taken the places that all keys have
-   * @param own the places that this key has
-   * @param share its weight over that of all keys with work, itself included
-   * @param inDebt whether it has just had more than its share, and so has no right to a first place
-   */
-  public boolean allows(int taken, int own, double share, boolean inDebt) {
-    boolean belowShare = own + 1 <= open * share || (own == 0 && !inDebt);
-    return taken < open || (belowShare && own < 2 * (places - taken));
+  public static int openPlaces(int places, boolean keepMore) {
+    return places < 2 ? places : places - (int) Math.ceil(places / (keepMore ? 3.0 : 10.0));
   }
 }

@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 
 /** Formats values for messages, logs and tags. */
 public final class Text {
-  private static final Pattern LINE_BREAKING = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
+  private static final Pattern LINE_BREAKING =
+      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]");
 
   private Text() {}
 
@@ -28,7 +29,10 @@ public final class Text {
     return oneLine(value.toString());
   }
 
-  /** Replaces control characters, so that text from elsewhere cannot forge a log line. */
+  /**
+   * Replaces control characters and changes of direction, so that text from elsewhere cannot forge
+   * a log line.
+   */
   public static String oneLine(String text) {
     return LINE_BREAKING.matcher(text).replaceAll("?");
   }

@@ -246,4 +246,24 @@ class FairShareTests {
     assertThat(waitMillis.get("quick")).hasSize(20);
     assertThat(dispatcher.counters().of(OutcomeReason.SHED)).isOne();
   }
+
+  @ParameterizedTest
+  @ValueSource(ints = {12, 20})
+  void aShortQueueKeepsMoreRoomWhileQuietKeysNeedIt(int capacity) {
+    pool(8, settings -> settings.queueCapacity(capacity));
+    int[] step = {0};
+    run(
+        30_000,
+        () -> {
+          submit("noisy", 150, () -> {});
+          if (++step[0] % 200 == 0) {
+            IntStream.range(0, 4).forEach(i -> submit("quiet" + i, 5, () -> {}));
+          }
+        });
+    assertThat(waitMillis.get("quiet3")).hasSizeGreaterThanOrEqualTo(145);
+
+    run(11_000, () -> submit("noisy", 150, () -> {}));
+    submit("noisy", 150, () -> {});
+    assertThat(dispatcher.queued()).hasSizeGreaterThan(capacity * 2 / 3);
+  }
 }

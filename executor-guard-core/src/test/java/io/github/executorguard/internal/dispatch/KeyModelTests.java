@@ -117,8 +117,8 @@ class KeyModelTests {
     }
     if (task.wasRefused()) {
       assertThat(task.outcome.reason()).isEqualTo(full ? Reason.FULL : Reason.KEY_LIMIT);
-      assertThat(full || waiting.size() >= settings.queueCapacity() * 9 / 10)
-          .as("refused only when the queue is nearly full")
+      assertThat(full || waiting.size() >= settings.queueCapacity() * 2 / 3)
+          .as("refused only when the open places are taken")
           .isTrue();
     } else {
       assertThat(!full || waiting.stream().anyMatch(other -> other.outcome != null)).isTrue();
