@@ -64,7 +64,7 @@ class PlantedRaceTests {
         argumentSet(
             "an interrupt is sent without checking that its task still runs",
             "dispatch/Worker",
-            "if (interruptRequested && target != null) {",
+            "if (interruptRequested && !interruptWithheld && target != null) {",
             "if (target != null) {",
             "cancelMeetsFinishAndItsInterruptStaysWithItsTask",
             "Broken: the next task is not interrupted"),
