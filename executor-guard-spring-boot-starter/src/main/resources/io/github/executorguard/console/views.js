@@ -119,7 +119,7 @@ const advice = ({ recommendation, findings, limit, profile }) => [
 ];
 
 /** The class, method and line of the top frame that is not the JDK's. */
-const placeOf = (stack) => stack.find((frame) => !/^(java|jdk)\./.test(frame))?.match(/[^.]+\.[^.]+\(.*/)?.[0];
+const placeOf = (stack) => stack.find((frame) => !/^(javax?|jdk|sun)\./.test(frame))?.match(/[^.]+\.[^.]+\(.*/)?.[0];
 
 const runningTask = ({ name, key, thread, runningMillis, stack }) =>
   el(

@@ -135,7 +135,8 @@ class ConsolePageTests {
         .ignoreExceptionsInstanceOf(WebDriverException.class)
         .untilAsserted(
             () -> {
-              sample.http.post("/traffic", Map.of("chats", 150, "seconds", 1));
+              // Enough to fill the pool each time, however long the browser takes in between.
+              sample.http.post("/traffic", Map.of("chats", 400, "seconds", 1));
               assertThat(browser.text("tbody"))
                   .containsPattern(
                       "(?s)^reports.*Stalled.*usageExecutor.*Saturated.*billingExecutor");
@@ -170,6 +171,9 @@ class ConsolePageTests {
     String age = browser.text("#running .amount");
     await().atMost(Sample.PATIENCE).until(() -> !browser.text("#running .amount").equals(age));
     assertThat(browser.text("#running pre")).contains("CompletableFuture.join");
+    List<String> socketRead = List.of("sun.nio.ch.Net.poll(Net.java)", "a.Shop.pay(Shop.java:3)");
+    assertThat(browser.driver.executeScript("return placeOf(arguments[0])", socketRead))
+        .isEqualTo("Shop.pay(Shop.java:3)");
     assertThat(browser.driver.findElements(By.cssSelector("i, b"))).isEmpty();
     assertThat(browser.number("document.documentElement.scrollWidth")).isLessThanOrEqualTo(360);
 
@@ -207,9 +211,17 @@ class ConsolePageTests {
     await()
         .atMost(Sample.PATIENCE)
         .until(() -> "5".equals(browser.find("[name=maxSize]").getDomProperty("value")));
-    sample.http.post("/traffic", Map.of("chats", 800, "seconds", 4));
-    browser.awaitText("#recommended[aria-disabled=false]", "recommended");
-    browser.press("#recommended", ENTER, ENTER);
+    // No sizes are recommended while a busy machine makes the writes slow.
+    await()
+        .atMost(Sample.PATIENCE)
+        .untilAsserted(
+            () -> {
+              sample.http.post("/traffic", Map.of("chats", 400, "seconds", 2));
+              browser.press("#recommended", ENTER);
+              assertThat(Integer.parseInt(browser.find("[name=coreSize]").getDomProperty("value")))
+                  .isGreaterThan(2);
+            });
+    browser.press("#apply", ENTER);
     browser.awaitText("#resize-result", "^Applied");
     assertThat(sample.pool.getCorePoolSize()).isGreaterThan(2);
   }
