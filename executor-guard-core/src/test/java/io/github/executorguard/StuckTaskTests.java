@@ -9,11 +9,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.scheduling.SchedulingAwareRunnable;
 
 class StuckTaskTests {
   @RegisterExtension final PoolFixture fixture = new PoolFixture();
@@ -127,6 +129,52 @@ class StuckTaskTests {
     assertThat(PoolReport.of(pool).diagnosis().summary()).doesNotContain("stuck");
     pass(pool, Duration.ofMinutes(10));
     assertThat(PoolReport.of(pool).diagnosis().summary()).contains("One task is stuck");
+  }
+
+  @Test
+  void aKeyThatWaitsBehindAnotherKeysStuckTaskIsNotBlamed() {
+    GuardedExecutor pool = fixture.timed(sized(1, 1, 10).fair(true));
+    pool.forKey("hung").submit(this::callPartner);
+    await().until(() -> RunningTask.longestOf(pool).size() == 1);
+    for (int i = 0; i < 5; i++) {
+      pool.forKey("waiting").execute(() -> {});
+    }
+    pass(pool, ofSeconds(40));
+
+    assertThat(PoolReport.of(pool).diagnosis().summary())
+        .startsWith("Stalled")
+        .contains("(key 'hung')")
+        .doesNotContain("'waiting'");
+  }
+
+  @Test
+  void aLoopIsNoAlarmUntilATaskWaitsBehindIt() {
+    GuardedExecutor pool = warmedUp(1);
+    CompletableFuture<Void> stop = new CompletableFuture<>();
+    pool.execute(
+        new SchedulingAwareRunnable() {
+          @Override
+          public void run() {
+            stop.join();
+          }
+
+          @Override
+          public boolean isLongLived() {
+            return true;
+          }
+        });
+    try {
+      await().until(() -> stop.getNumberOfDependents() == 1);
+      pass(pool, Duration.ofMinutes(20));
+      assertThat(PoolReport.of(pool).diagnosis().state()).isEqualTo(Diagnosis.State.HEALTHY);
+      assertThat(oldestAge()).isZero();
+
+      pool.execute(() -> {});
+      pass(pool, ofSeconds(20));
+      assertThat(PoolReport.of(pool).diagnosis().state()).isEqualTo(Diagnosis.State.STALLED);
+    } finally {
+      stop.complete(null);
+    }
   }
 
   @ParameterizedTest

@@ -40,6 +40,7 @@ final class Diagnoser {
   private final long secondsWithoutProgress;
   private final double longRunSeconds;
   private final List<RunSample> stuck;
+  private final boolean onlyLoops;
 
   Diagnoser(
       PoolProfile profile,
@@ -60,6 +61,7 @@ final class Diagnoser {
     StuckRule rule = new StuckRule(profile, usual);
     this.longRunSeconds = rule.longRunNanos() / 1e9;
     this.stuck = rule.stuckAmong(running);
+    this.onlyLoops = !running.isEmpty() && running.stream().allMatch(RunSample::mayBeLoop);
     this.secondsWithoutProgress = minute.latest().secondsWithoutProgress();
   }
 
@@ -257,7 +259,7 @@ final class Diagnoser {
 
   private boolean isStuckFor(double seconds) {
     return (double) secondsWithoutProgress >= seconds
-        && (workIsHeldUp() || gauges.active() >= profile.maxSize());
+        && (workIsHeldUp() || (gauges.active() >= profile.maxSize() && !onlyLoops));
   }
 
   private boolean workIsHeldUp() {

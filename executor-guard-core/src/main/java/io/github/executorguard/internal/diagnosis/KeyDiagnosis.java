@@ -44,7 +44,10 @@ final class KeyDiagnosis {
     }
     StringBuilder summary = new StringBuilder(diagnosis.summary());
     KeyUsage first = keyWithMostWork();
-    if (first != null) {
+    // When other keys' tasks hang, the longest queue belongs to a key that only waits for them.
+    boolean heldUp =
+        diagnosis.state() == State.STALLED || diagnosis.state() == State.SLOW_DOWNSTREAM;
+    if (first != null && (first.running() > 0 || !heldUp)) {
       summary.append(
           " One key has most of the work: '%s', with %s running and %s queued."
               .formatted(Text.oneLine(first.key()), first.running(), first.queued()));

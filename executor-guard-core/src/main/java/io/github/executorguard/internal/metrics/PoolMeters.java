@@ -158,7 +158,11 @@ public final class PoolMeters {
   }
 
   private double oldestAge() {
-    return running.sample().stream().mapToDouble(RunSample::nanos).max().orElse(0);
+    return running.sample().stream()
+        .filter(run -> !run.mayBeLoop())
+        .mapToDouble(RunSample::nanos)
+        .max()
+        .orElse(0);
   }
 
   /** This one is a plain counter, so that it can take over a name that the application had. */
