@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +59,24 @@ class AdaptiveGrowthTests {
 
     settle(pool);
     assertThat(pool.getThreadPoolExecutor().getLargestPoolSize()).isEqualTo(4);
+  }
+
+  @Test
+  void batchesStillGetMoreThreadsWhileThePoolDrains() {
+    GuardedExecutor pool = fixture.pool(adaptive(1, 2, 10));
+    CountDownLatch twoBatches = new CountDownLatch(2);
+    Batcher<Integer> batcher =
+        pool.batching(
+            3,
+            items -> {
+              twoBatches.countDown();
+              PoolFixture.awaitUninterruptibly(twoBatches);
+            });
+    var added = IntStream.range(0, 10).mapToObj(batcher::add).toList();
+
+    pool.initiateShutdown();
+
+    assertThat(added).allSatisfy(item -> assertThat(item).succeedsWithin(PoolFixture.MAX_WAIT));
   }
 
   @Test

@@ -8,7 +8,9 @@ import java.util.concurrent.TimeUnit;
  * <p>It works in rounds. Each {@link Round} measures the cost of a task at one limit, the {@link
  * CapacityEstimate} takes that in, and the next limit is the estimate's median. Every other round
  * tries the high or the low end of what is still plausible, which is the median itself once the
- * estimate is sure. The limit rises only if tasks waited for it.
+ * estimate is sure. The limit rises only if tasks waited for it. While it climbs by doubling,
+ * rounds are as short as can be: a low limit yields few runs, and a doubling too many is easy to
+ * see.
  *
  * <p>No round ends while no task does. So if tasks wait and none ends for long, the limit doubles,
  * again and again: the running tasks may hang, or wait for the queued ones. Once tasks end again,
@@ -51,8 +53,14 @@ public final class AdaptiveLimit {
   /** A lower limit is tried at no less than this share of the median, for the same reason. */
   private static final double LOWEST_TRY = 0.77;
 
-  /** One round, which may be an outlier, leaves at least this share of the limit. */
+  /** One round, which may be an outlier, leaves at least this share of the limit in use. */
   private static final double DEEPEST_CUT = 0.35;
+
+  /** A load that uses less than this share of the limit is light. */
+  private static final double LIGHT_LOAD = 0.5;
+
+  /** A light load still counts if tasks take this many times as long as usual: that is no noise. */
+  private static final double CLEARLY_SLOW = 4;
 
   /** A silence is a stall after this many run times. Overload can slow tasks nearly that much. */
   private static final int STALL_RUNS = 20;
@@ -185,19 +193,26 @@ public final class AdaptiveLimit {
 
   /** Tasks of one length end in waves, so a round holds the same number of runs for each thread. */
   private boolean isRoundComplete() {
+    boolean usable = isClimbing() ? !round.allFailed() : round.variance() <= MAX_VARIANCE;
     return round.runs() % chosen == 0
         && round.age(updatedAt) >= MIN_ROUND
-        && (round.runs() >= ENOUGH_RUNS || round.variance() <= MAX_VARIANCE);
+        && (usable || round.runs() >= ENOUGH_RUNS);
+  }
+
+  private boolean isClimbing() {
+    return step >= 1;
   }
 
   private void endRound() {
     stallAfter = Math.max(MIN_STALL, (long) (STALL_RUNS * round.threadTimePerRun()));
     measuredSinceStall = true;
-    if (round.threads() < chosen / 2.0) {
+    if (round.threads() < chosen * LIGHT_LOAD
+        && (round.allFailed() || estimate.slowdown(round.cost()) < CLEARLY_SLOW)) {
       return; // a light load says nothing about the limit
     }
     failing = round.allFailed();
     if (failing) {
+      step = MIN_STEP; // the estimate has learned nothing, and would double the limit again
       moveTo(chosen / 2.0); // they may all be timing out from overload
       return;
     }
@@ -211,7 +226,8 @@ public final class AdaptiveLimit {
         best > chosen * (1 + step) ? Math.min(1, STEP_GROWTH * step) : Math.max(MIN_STEP, step / 4);
     int median = inRange(best);
     double highest = waitedInRound ? Math.ceil(Math.min(chosen, median) * (1 + step)) : chosen;
-    moveTo(Math.max(chosen * DEEPEST_CUT, Math.min(highest, nextTry(median))));
+    double inUse = Math.min(chosen, round.threads() / LIGHT_LOAD);
+    moveTo(Math.max(inUse * DEEPEST_CUT, Math.min(highest, nextTry(median))));
   }
 
   private double nextTry(int median) {
@@ -229,7 +245,11 @@ public final class AdaptiveLimit {
 
   private void moveTo(double wanted) {
     int next = inRange(wanted);
-    runsToSkip = next == chosen ? 0 : Math.max(running - stalledRuns, next);
+    // The more run times vary, the longer it takes until long runs hold their share of the threads.
+    runsToSkip = (int) Math.ceil(round.spread() * Math.abs(next - chosen));
+    if (next < chosen || (next > chosen && !isClimbing())) {
+      runsToSkip += Math.max(running - stalledRuns, next);
+    }
     chosen = next;
     limit = inRange(chosen + stalledRuns);
   }

@@ -141,6 +141,11 @@ final class CapacityEstimate {
     }
   }
 
+  /** Returns how many times as long as without contention a task of this cost takes. */
+  double slowdown(double cost) {
+    return overall.weight > 0 ? Math.exp(cost - overall.mean) : 1;
+  }
+
   /** Returns the number of threads that the best one is at or below, with this probability. */
   int quantile(double probability) {
     double left = probability * overall.weight;

@@ -11,6 +11,12 @@ final class Round {
   /** A few runs usually understate the spread, so it is doubled at this many, and less later. */
   private static final int FEW_RUNS = 6;
 
+  /** A few runs may also miss a rare long kind, so the spread of one run counts as this much. */
+  private static final double UNSEEN_SPREAD = 4;
+
+  /** At this spread, a few long runs take most of the time. It is 1 for exponential run times. */
+  private static final double WIDE_SPREAD = 3;
+
   private long startedAt;
   private int runs;
   private int successfulRuns;
@@ -95,17 +101,20 @@ final class Round {
   /** Returns the variance of {@link #cost} that comes from measuring only so many runs. */
   double variance() {
     double seen = earlierRuns + runs;
-    double ofTimes = spread() + (FEW_RUNS * spread() + 0.1) / seen;
+    double ofTimes = spread() + (FEW_RUNS * spread() + UNSEEN_SPREAD) / seen;
     double ofFailures = 4 * (1 / successShare() - 1);
-    return (ofTimes + ofFailures) / runs;
+    // Long runs that span rounds show as a gap between the time spent and that of the ended runs.
+    double gap = Math.log(Math.max(1, threadTime) / runTime);
+    return (ofTimes + ofFailures) / runs + gap * gap * Math.min(1, spread() / WIDE_SPREAD);
   }
 
   private double successShare() {
     return (double) successfulRuns / runs;
   }
 
-  private double spread() {
-    double own = runTimeSquares * runs / (runTime * runTime) - 1;
+  /** Returns the squared coefficient of variation of recent run times. */
+  double spread() {
+    double own = runs == 0 ? 0 : runTimeSquares * runs / (runTime * runTime) - 1;
     return (earlierSpread * earlierRuns + own * runs) / Math.max(1, earlierRuns + runs - 1);
   }
 }

@@ -23,7 +23,8 @@ class AdaptiveLimitTests {
     "16, 2, 20, HEAVY_TAILED, 200, 0.8",
     "54, 1, 50, EVEN, 64, 0.9",
     "500, 2, 50, EVEN, 5000, 0.88",
-    "20, 2, 1000, EVEN, 200, 0.6"
+    "500, 2, 200, EVEN, 2000, 0.82",
+    "20, 2, 1000, EVEN, 200, 0.68"
   })
   void findsTheKneeFromAColdStart(
       int knee, double power, int millis, TaskTime time, int max, double share) {
@@ -135,6 +136,14 @@ class AdaptiveLimitTests {
   }
 
   @Test
+  void findsTheKneeThoughEveryTaskTimesOutAtTwiceIt() {
+    pool.slowdown = knee(16, 2);
+    pool.timeoutMillis = 32;
+
+    assertThat(pool.run(20)).isGreaterThan(0.9 * 16);
+  }
+
+  @Test
   void comesBackToItsLimitAfterTheDownstreamStalls() {
     pool.slowdown = knee(10, 2);
     pool.run(10);
@@ -143,7 +152,7 @@ class AdaptiveLimitTests {
     pool.run(2);
     assertThat(pool.first().explain()).contains("none of the running ones ended");
     pool.slowdown = knee(10, 2);
-    pool.run(5);
+    pool.run(8);
 
     assertThat(pool.run(5)).isGreaterThan(0.85 * 10);
   }
@@ -169,6 +178,16 @@ class AdaptiveLimitTests {
     pool.slowdown = knee(7, 2);
 
     assertThat(pool.run(20)).isGreaterThan(0.9 * 7);
+  }
+
+  @Test
+  void followsCapacityDownThoughCallersAreFarFewerThanTheLimit() {
+    pool.run(5);
+
+    pool.callers = 25;
+    pool.slowdown = knee(7, 2);
+
+    assertThat(pool.run(20)).isGreaterThan(0.75 * 7);
   }
 
   @Test
