@@ -198,4 +198,13 @@ class StuckTaskTests {
   private String descend(int frames) throws InterruptedException {
     return frames == 0 ? fixture.hold() : descend(frames - 1);
   }
+
+  @Test
+  void aPoolsFirstTaskIsStuckWhenItRunsFarPastTheTimeout() {
+    GuardedExecutor pool =
+        fixture.timed(sized(2, 2, 10).timeout(ofSeconds(2)).interruptOnTimeout(false));
+    hang(pool, 1);
+    pass(pool, ofSeconds(11));
+    assertThat(PoolReport.of(pool).diagnosis().summary()).contains("One task is stuck");
+  }
 }

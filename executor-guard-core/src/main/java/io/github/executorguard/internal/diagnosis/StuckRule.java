@@ -38,11 +38,19 @@ public record StuckRule(PoolProfile profile, Baseline usual) {
         .filter(
             run -> {
               double known = Math.max(longRun, run.usualNanos());
-              double limit = known == 0 ? SECONDS_IF_UNKNOWN * 1e9 : Baseline.stallNanos(known);
+              double limit = known == 0 ? limitIfUnknown() : Baseline.stallNanos(known);
               return !run.mayBeLoop() && (double) run.nanos() >= limit;
             })
         .sorted(Comparator.comparingLong(RunSample::nanos).reversed())
         .toList();
+  }
+
+  private double limitIfUnknown() {
+    Duration timeout = profile.timeout();
+    double usualLimit = SECONDS_IF_UNKNOWN * 1e9;
+    return timeout == null
+        ? usualLimit
+        : Math.min(usualLimit, Baseline.stallNanos((double) timeout.toNanos()));
   }
 
   /** Names the oldest of some stuck tasks, in a sentence with no full stop. */

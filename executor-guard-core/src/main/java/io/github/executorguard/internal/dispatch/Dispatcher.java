@@ -315,12 +315,12 @@ public final class Dispatcher {
    * Returns whether no task or callback is running or waiting, and every loss has been handed on.
    */
   public boolean isIdle() {
-    return compute(pool -> pool.isIdle(true));
+    return compute(pool -> pool.pending.isIdle(true));
   }
 
   /** As {@link #isIdle}, but leaves out a task that is closing the application. */
   public boolean isDrained() {
-    return compute(pool -> pool.isIdle(false));
+    return compute(pool -> pool.pending.isIdle(false));
   }
 
   /**
@@ -328,7 +328,7 @@ public final class Dispatcher {
    * that has run for {@code loopAge} is taken for a loop.
    */
   public boolean hasWorkBefore(int drainRound, long loopAge) {
-    return compute(pool -> pool.hasWorkBefore(drainRound, loopAge));
+    return compute(pool -> pool.pending.hasWorkBefore(drainRound, loopAge, now()));
   }
 
   /** Returns whether the pool is closed, and no thread works for it any more. */

@@ -11,7 +11,6 @@ import io.github.executorguard.internal.stats.RollingStats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -41,15 +40,12 @@ import org.jspecify.annotations.Nullable;
  * alarm repeats it.
  */
 final class PoolState {
-  /**
-   * A task from a bean's start that has run this long is taken for a loop that its owner will stop.
-   */
-  private static final long LOOP_AGE = TimeUnit.SECONDS.toNanos(1);
 
   final WorkerSet workers;
   final RollingStats stats;
   final WaitingTasks queue;
   final LimitUpdater limit;
+  final PendingWork pending;
   private final BlockedTasks blocked;
   private final List<Runnable> pauseCallbacks = new ArrayList<>();
 
@@ -89,6 +85,7 @@ final class PoolState {
     blocked = new BlockedTasks(queue instanceof KeyedQueue);
     outcomes = new OutcomeRecorder(status, counters, queue, afterUnlock);
 
+    pending = new PendingWork(workers, queue, blocked, afterUnlock);
     alarm = new Alarm(dispatcher::now, afterUnlock);
     timeouts = new Timeouts(queue, workers, outcomes, alarm);
     limit = new LimitUpdater(status, workers, queue, alarm, dispatcher::now);
@@ -402,34 +399,6 @@ final class PoolState {
         outcomes.abandon(worker, OutcomeReason.ABANDONED_SHUTDOWN, true, now);
       }
     }
-  }
-
-  boolean isIdle(boolean countClosingTask) {
-    for (int i = 0; i < workers.total(); i++) {
-      Worker worker = workers.get(i);
-      if (WorkerSet.isWorking(worker) && (countClosingTask || !worker.closingApplication)) {
-        return false;
-      }
-    }
-    return queue.size() == 0 && blocked.isEmpty() && afterUnlock.areAllLossesHandedOn();
-  }
-
-  boolean hasWorkBefore(int drainRound, long loopAge) {
-    long now = dispatcher.now();
-    int loops = 0;
-    for (Worker worker : workers.working()) {
-      Task task = worker.task;
-      if (task != null
-          && now - task.startedAt >= (task.mayBeLoop ? Math.min(LOOP_AGE, loopAge) : loopAge)) {
-        loops += worker.pooled ? 1 : 0;
-      } else if (worker.drainRound < drainRound && !worker.closingApplication) {
-        return true;
-      }
-    }
-    if (loops > 0 && loops == workers.size()) {
-      return false; // what is queued can start only after a loop's owner has stopped
-    }
-    return queue.hasTaskBefore(drainRound) || blocked.hasTaskBefore(drainRound);
   }
 
   boolean isTerminated() {

@@ -143,7 +143,13 @@ final class SingleQueue implements WaitingTasks {
     // A task that has hardly waited is never shed, so the pool notices when tasks recover.
     boolean hasWaited = left < oldest.timeout - margin;
     RunTimes runs = server.runTimes(runTimes);
-    if (hasWaited && left < runs.enough() && isBetterTaskWaiting(left + margin, now)) {
+    // While the newest are served, the older ones do no harm, and they fill any gap in the
+    // arrivals.
+    boolean servesOldest = !isAdaptive() || !policy.isNewestFirst(now, oldest.timeout, false);
+    if (servesOldest
+        && hasWaited
+        && left < runs.enough()
+        && isBetterTaskWaiting(left + margin, now)) {
       return null;
     }
     if (!isAdaptive()) {
