@@ -17,8 +17,9 @@ public enum Setting {
   BASE("base", 2, 10_000),
   TIMEOUT("timeout", 2, 10_000),
   CONTEXT("context", 2, 10_000),
-  FAIR("fair", 2, 10_000),
-  ORDERED("ordered", 2, 10_000),
+  // Keys overtake each other, so a sender cannot bound the backlog exactly.
+  FAIR("fair", 2, 1_000_000),
+  ORDERED("ordered", 2, 1_000_000),
   ADAPTIVE("adaptive growth", 2, 10_000),
   MANY_THREADS("200 threads", 200, 10_000),
   SHORT_QUEUE("queue 100", 2, 100),

@@ -56,9 +56,11 @@ public enum Way {
     };
   }
 
-  /** Gives the tasks 1,000 keys in turn. */
+  /**
+   * Gives the tasks about 1,000 keys in turn. With a prime number, each wave ends on another key.
+   */
   private static Executor byTurns(BiConsumer<String, Runnable> way) {
-    List<String> keys = IntStream.range(0, 1000).mapToObj(i -> "tenant" + i).toList();
+    List<String> keys = IntStream.range(0, 1009).mapToObj(i -> "tenant" + i).toList();
     AtomicInteger sent = new AtomicInteger();
     return task -> way.accept(keys.get(Math.floorMod(sent.getAndIncrement(), keys.size())), task);
   }

@@ -36,7 +36,7 @@ public final class WaysReport {
         keeps at most 80% of the queue, or 8,000 tasks, outstanding. executor-guard has its meters
         bound; stock times nothing, and has no timeout. The context is one MDC entry, which stock
         carries with Spring's `ContextPropagatingTaskDecorator`. A `@Guarded` call waits for its
-        task, so its figure is one of round trips. The ways with keys use 1,000 in turn.
+        task, so its figure is one of round trips. The ways with keys use 1,009 in turn.
         """);
   }
 
