@@ -363,6 +363,8 @@ class AbandonedRequestTests {
     long abandoned = server.pool("timed").snapshot().count(Outcome.ABANDONED);
     try (Http2Connection connection = new Http2Connection(server)) {
       connection.post(1, "alice", path + "?q=alice");
+      // Tomcat drops the connection if a stream is reset whose body arrived after its answer.
+      connection.awaitDelivery();
       aliceHasStarted.get();
       if (end == Ending.RESET_BEFORE_TIMEOUT) {
         connection.reset(1);

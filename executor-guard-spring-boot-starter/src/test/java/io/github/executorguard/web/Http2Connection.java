@@ -14,10 +14,19 @@ final class Http2Connection implements AutoCloseable {
   private static final int HEADERS = 1;
   private static final int RST_STREAM = 3;
   private static final int SETTINGS = 4;
+  private static final int PING = 6;
+  private static final int GOAWAY = 7;
   private static final int ACK = 1;
   private static final int END_STREAM = 1;
   private static final int END_HEADERS = 4;
   private static final byte CANCEL = 8;
+
+  @SuppressWarnings("ArrayRecordComponent") // frames are never compared
+  private record Frame(int type, int flags, int stream, byte[] payload) {
+    boolean endsStream() {
+      return type == RST_STREAM || (type <= HEADERS && (flags & END_STREAM) != 0);
+    }
+  }
 
   private final Socket socket;
 
@@ -25,9 +34,7 @@ final class Http2Connection implements AutoCloseable {
     socket = server.open("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
     socket.setTcpNoDelay(true);
     send(SETTINGS, 0, 0, new byte[0]);
-    // The server's first frame is its own settings.
-    DataInputStream in = new DataInputStream(socket.getInputStream());
-    in.skipNBytes(5 + (in.readInt() >>> 8));
+    receive(); // the server's first frame is its own settings
     send(SETTINGS, ACK, 0, new byte[0]);
   }
 
@@ -62,23 +69,41 @@ final class Http2Connection implements AutoCloseable {
     send(RST_STREAM, 0, stream, new byte[] {0, 0, 0, CANCEL});
   }
 
+  /** Waits until the server has read all that was sent. Skips whatever it answers meanwhile. */
+  void awaitDelivery() throws IOException {
+    send(PING, 0, 0, new byte[8]);
+    Frame frame;
+    do {
+      frame = receive();
+    } while (frame.type() != PING || frame.flags() != ACK);
+  }
+
   /** Reads until the stream's response has ended, and returns its body. */
   String body(int stream) throws IOException {
-    DataInputStream in = new DataInputStream(socket.getInputStream());
     StringBuilder body = new StringBuilder();
-    while (true) {
-      int lengthAndType = in.readInt();
-      int type = lengthAndType & 0xff;
-      int flags = in.readByte();
-      boolean wanted = in.readInt() == stream;
-      byte[] payload = in.readNBytes(lengthAndType >>> 8);
-      if (wanted && type == DATA) {
-        body.append(new String(payload, US_ASCII));
+    Frame frame;
+    do {
+      frame = receive();
+      if (frame.stream() == stream && frame.type() == DATA) {
+        body.append(new String(frame.payload(), US_ASCII));
       }
-      if (wanted && (type == RST_STREAM || (type <= HEADERS && (flags & END_STREAM) != 0))) {
-        return body.toString();
-      }
+    } while (frame.stream() != stream || !frame.endsStream());
+    return body.toString();
+  }
+
+  private Frame receive() throws IOException {
+    DataInputStream in = new DataInputStream(socket.getInputStream());
+    int lengthAndType = in.readInt();
+    var frame =
+        new Frame(
+            lengthAndType & 0xff, in.readByte(), in.readInt(), in.readNBytes(lengthAndType >>> 8));
+    if (frame.type() == GOAWAY) {
+      byte[] payload = frame.payload();
+      throw new IOException(
+          "The server closed the connection with error %d: %s"
+              .formatted(payload[7], new String(payload, 8, payload.length - 8, US_ASCII)));
     }
+    return frame;
   }
 
   private void send(int type, int flags, int stream, byte[] payload) throws IOException {
