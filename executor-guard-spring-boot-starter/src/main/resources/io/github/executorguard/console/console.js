@@ -163,4 +163,9 @@ window.onhashchange = () => {
 document.onvisibilitychange = poll;
 
 $("sizes").disabled = document.body.dataset.writable !== "true";
+// A link names its pool in the query, since a login form would lose a fragment.
+const linked = new URLSearchParams(location.search).get("pool");
+if (linked) {
+  history.replaceState(null, "", `${location.pathname}#${new URLSearchParams({ pool: linked })}`);
+}
 navigate();

@@ -238,8 +238,10 @@ class ConsolePageTests {
     Invoices invoices = sample.context.getBean(Invoices.class);
     DeadWork dead = sample.context.getBean(DeadWork.class);
     invoices.send(MARKUP);
-    open("/shop/ops/pools");
+    open("/shop/ops/pools?pool=billingExecutor");
     logIn();
+    browser.awaitText("#title", "^billingExecutor");
+    browser.press("#home", ENTER);
     browser.awaitText("tbody tr", "^billingExecutor\\s*1 dead call");
     browser.press("tbody a", ENTER);
     browser.awaitText("#dead", Pattern.quote(MARKUP));
