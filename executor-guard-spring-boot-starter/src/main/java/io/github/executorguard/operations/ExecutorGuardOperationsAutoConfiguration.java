@@ -4,7 +4,6 @@ import io.github.executorguard.autoconfigure.ExecutorGuardAutoConfiguration;
 import io.github.executorguard.internal.boot.actuator.EndpointConfiguration;
 import io.github.executorguard.internal.boot.actuator.HealthConfiguration;
 import io.github.executorguard.internal.boot.checks.CheckRunner;
-import io.github.executorguard.internal.boot.refresh.PoolUpdater;
 import io.github.executorguard.internal.boot.refresh.RefreshConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -15,7 +14,6 @@ import org.springframework.context.annotation.Import;
 @ConditionalOnBean(name = "executorGuardSettings") // a search by type would visit every bean
 @Import({
   CheckRunner.class,
-  PoolUpdater.class,
   RefreshConfiguration.class,
   EndpointConfiguration.class,
   HealthConfiguration.class

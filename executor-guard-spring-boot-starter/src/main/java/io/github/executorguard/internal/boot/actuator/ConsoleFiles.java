@@ -6,9 +6,6 @@ import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.MimeType;
@@ -18,16 +15,9 @@ import org.springframework.util.MimeType;
  * links hold under any path or proxy. None is inline, which a content security policy might refuse.
  */
 final class ConsoleFiles {
-  private static final String FOLDER = "io/github/executorguard/console/";
+  static final String FOLDER = "io/github/executorguard/console/";
   private static final Set<String> LINKED =
       Set.of("console.css", "elements.js", "charts.js", "server.js", "views.js", "console.js");
-
-  static final class Hints implements RuntimeHintsRegistrar {
-    @Override
-    public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
-      hints.resources().registerPattern(FOLDER + "*");
-    }
-  }
 
   private ConsoleFiles() {}
 

@@ -6,7 +6,6 @@ import io.github.executorguard.PoolGroup;
 import io.github.executorguard.PoolReport;
 import java.util.Map;
 import java.util.TreeMap;
-import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.actuate.health.Health;
 import org.springframework.boot.actuate.health.HealthIndicator;
@@ -40,7 +39,6 @@ public final class HealthConfiguration {
     @Bean(BEAN)
     @ConditionalOnEnabledHealthIndicator("executorguard")
     @ConditionalOnMissingBean(name = BEAN)
-    @RegisterReflectionForBinding(Diagnosis.class)
     HealthIndicator indicator(ApplicationContext context) {
       PoolGroup group = PoolGroup.of(context);
       return () -> Health.up().withDetails(diagnoses(group)).build();
@@ -54,7 +52,6 @@ public final class HealthConfiguration {
     @org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator(
         "executorguard")
     @ConditionalOnMissingBean(name = BEAN)
-    @RegisterReflectionForBinding(Diagnosis.class)
     org.springframework.boot.health.contributor.HealthIndicator indicator(
         ApplicationContext context) {
       PoolGroup group = PoolGroup.of(context);

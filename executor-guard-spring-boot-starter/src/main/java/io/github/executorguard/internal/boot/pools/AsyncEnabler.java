@@ -1,7 +1,6 @@
 package io.github.executorguard.internal.boot.pools;
 
 import io.github.executorguard.internal.boot.scan.BeanScanner;
-import io.github.executorguard.internal.boot.settings.RawSettings;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
@@ -22,12 +21,6 @@ import org.springframework.scheduling.annotation.AsyncConfigurer;
  * decide before later auto-configurations.
  */
 final class AsyncEnabler implements BeanDefinitionRegistryPostProcessor {
-  private final Environment environment;
-
-  AsyncEnabler(Environment environment) {
-    this.environment = environment;
-  }
-
   /** Covers proxy and AspectJ mode. Searches by type, since Spring 6 and 7 use other bean names. */
   static boolean isEnabled(ListableBeanFactory beans) {
     return Stream.of(AsyncAnnotationBeanPostProcessor.class, AbstractAsyncConfiguration.class)
@@ -36,10 +29,7 @@ final class AsyncEnabler implements BeanDefinitionRegistryPostProcessor {
 
   @Override
   public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry beans) {
-    RawSettings raw = RawSettings.in(environment);
-    if (!raw.poolOrigins().isEmpty()
-        && !isEnabled((ListableBeanFactory) beans)
-        && raw.enableAsync()) {
+    if (!isEnabled((ListableBeanFactory) beans)) {
       RootBeanDefinition processor = new RootBeanDefinition(AsyncPostProcessor.class);
       processor.setRole(RootBeanDefinition.ROLE_INFRASTRUCTURE);
       beans.registerBeanDefinition(AsyncPostProcessor.class.getName(), processor);

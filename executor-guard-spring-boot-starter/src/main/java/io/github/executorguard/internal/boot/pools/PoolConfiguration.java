@@ -4,10 +4,7 @@ import io.github.executorguard.AsyncTracker;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.internal.boot.scan.BeanScanner;
 import io.github.executorguard.internal.boot.settings.ExecutorGuardSettings;
-import io.github.executorguard.internal.boot.settings.GlobalProperties;
-import io.github.executorguard.internal.boot.settings.PoolProperties;
 import java.util.concurrent.Executor;
-import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
@@ -20,7 +17,6 @@ import org.springframework.core.env.Environment;
 /** The beans for the settings and the pools. */
 @Configuration(proxyBeanMethods = false)
 @Import({PoolRegistrar.class, BeanScanner.class})
-@RegisterReflectionForBinding({GlobalProperties.class, PoolProperties.class})
 public final class PoolConfiguration {
 
   @Bean
@@ -32,11 +28,6 @@ public final class PoolConfiguration {
   @Bean(autowireCandidate = false)
   static AsyncTracker executorGuardAsyncTracker() {
     return new AsyncTracker();
-  }
-
-  @Bean
-  static AsyncEnabler executorGuardAsyncEnabler(Environment environment) {
-    return new AsyncEnabler(environment);
   }
 
   @Bean

@@ -16,7 +16,8 @@ import org.springframework.core.type.AnnotationMetadata;
 
 /**
  * Defines a bean for each declared pool. A definition holds the pool's name alone, so after AOT
- * processing the values are still read when the application starts.
+ * processing the values are still read when the application starts. With the first pool comes the
+ * {@link AsyncEnabler}.
  */
 final class PoolRegistrar implements ImportBeanDefinitionRegistrar {
   /** A pool with one of Spring's reserved names is meant to be the default executor. */
@@ -43,6 +44,10 @@ final class PoolRegistrar implements ImportBeanDefinitionRegistrar {
                 throw refusal.at(origin);
               }
             });
+    if (!raw.poolOrigins().isEmpty() && raw.enableAsync()) {
+      beans.registerBeanDefinition(
+          "executorGuardAsyncEnabler", new RootBeanDefinition(AsyncEnabler.class));
+    }
   }
 
   /** A child context sees its parent's settings, and must not create the same pool again. */

@@ -7,9 +7,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotations;
-import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.PatternMatchUtils;
 
 /**
  * Rules out the classes that have none of some annotations, which nearly all beans' classes are.
@@ -17,6 +16,11 @@ import org.springframework.scheduling.annotation.Async;
  * all beans. Thread-safe.
  */
 final class AnnotationScreen {
+  /** These use none of the annotations. Other Spring projects do, such as Modulith. */
+  private static final String[] PLATFORM = {
+    "java.*", "org.springframework.boot.*", "io.micrometer.*"
+  };
+
   private final Set<String> names;
   private final Map<Class<?>, Boolean> classes = new ConcurrentHashMap<>();
   private final Map<Class<?>, Boolean> annotationTypes = new ConcurrentHashMap<>();
@@ -29,7 +33,7 @@ final class AnnotationScreen {
    * Returns false only if no type or method in the hierarchy has one, even as a meta-annotation.
    */
   boolean mayBeIn(@Nullable Class<?> type) {
-    if (type == null || !AnnotationUtils.isCandidateClass(type, Async.class)) {
+    if (type == null || PatternMatchUtils.simpleMatch(PLATFORM, type.getName())) {
       return false;
     }
     Boolean found = classes.get(type);

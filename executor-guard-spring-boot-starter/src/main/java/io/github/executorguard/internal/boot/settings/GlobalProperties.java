@@ -2,7 +2,6 @@ package io.github.executorguard.internal.boot.settings;
 
 import io.github.executorguard.PoolGroup;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -27,8 +26,6 @@ public record GlobalProperties(
     @DefaultValue ShutdownProperties shutdown,
     @DefaultValue WebProperties web,
     @DefaultValue DurableProperties durable) {
-
-  static final List<String> KEYS = List.copyOf(Section.keysOf(GlobalProperties.class).keySet());
 
   /**
    * What binding no key gives. Boot's binder takes tens of milliseconds to say so, at first use.

@@ -24,14 +24,18 @@ final class NamedSections {
   private record NameAndKey(String name, String key) {}
 
   private final String prefix;
-  private final List<String> keys;
+  private final boolean areProfiles;
   private final Environment environment;
   private final Map<String, NamedSection> byNormalizedName = new LinkedHashMap<>();
 
-  NamedSections(String kind, List<String> keys, Environment environment) {
+  NamedSections(String kind, Environment environment) {
     this.prefix = RawProperty.PREFIX + "." + kind;
-    this.keys = keys;
+    this.areProfiles = kind.equals("profiles");
     this.environment = environment;
+  }
+
+  private List<String> keys() {
+    return areProfiles ? PoolProperties.PROFILE_KEYS : PoolProperties.KEYS;
   }
 
   List<NamedSection> all() {
@@ -93,7 +97,7 @@ final class NamedSections {
     }
     int size = property.path().size();
     for (int at = Math.max(2, size - 2); at < size; at++) {
-      Optional<String> key = Spelling.match(property.joinFrom(at), keys);
+      Optional<String> key = Spelling.match(property.joinFrom(at), keys());
       if (key.isPresent()) {
         return new NameAndKey(property.join(1, at), key.get());
       }
@@ -110,7 +114,7 @@ final class NamedSections {
     List<NameAndKey> candidates = new ArrayList<>();
     for (int at = 2; at < property.path().size(); at++) {
       String name = camelCase(property.path().subList(1, at));
-      Spelling.match(property.joinFrom(at), keys)
+      Spelling.match(property.joinFrom(at), keys())
           .ifPresent(key -> candidates.add(new NameAndKey(name, key)));
     }
     if (candidates.isEmpty()) {
@@ -168,11 +172,12 @@ final class NamedSections {
     }
     String written = property.joinFrom(size - 1);
     for (int at = size - 1; at >= 2; at--) {
-      if (Spelling.nearest(property.joinFrom(at), keys).isPresent()) {
+      if (Spelling.nearest(property.joinFrom(at), keys()).isPresent()) {
         written = property.joinFrom(at);
       }
     }
     return property.invalid(
-        "'%s' is not a known setting".formatted(property.text()), Spelling.suggest(written, keys));
+        "'%s' is not a known setting".formatted(property.text()),
+        Spelling.suggest(written, keys()));
   }
 }

@@ -45,6 +45,10 @@ public record PoolProperties(
 
   static final List<String> KEYS = List.copyOf(Section.keysOf(PoolProperties.class).keySet());
 
+  /** A profile cannot name another. */
+  static final List<String> PROFILE_KEYS =
+      KEYS.stream().filter(key -> !key.equals("profile")).toList();
+
   /** Validates the keys together. Those that were not set keep the profile's own defaults. */
   PoolProfile toProfile(String name) {
     PoolProfile.Builder builder = PoolProfile.builder(name).workload(workload);

@@ -4,6 +4,7 @@ import io.github.executorguard.internal.boot.startup.StartupException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -56,6 +57,11 @@ record RawProperty(PropertySource<?> source, String name, List<String> path, boo
   }
 
   private static void addIfOurs(PropertySource<?> source, String name, List<RawProperty> found) {
+    // Most names are not ours, and splitting each of them would slow the start.
+    String lowerCase = name.toLowerCase(Locale.ROOT);
+    if (!lowerCase.contains("guard") && !lowerCase.contains("pools")) {
+      return;
+    }
     if (name.indexOf('.') < 0) {
       addIfOurVariable(source, name, found);
       return;

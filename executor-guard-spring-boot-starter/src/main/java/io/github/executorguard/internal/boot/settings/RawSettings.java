@@ -26,10 +26,8 @@ public final class RawSettings {
 
   private RawSettings(Environment environment) {
     global = new Section(RawProperty.PREFIX, environment);
-    pools = new NamedSections("pools", PoolProperties.KEYS, environment);
-    List<String> profileKeys = new ArrayList<>(PoolProperties.KEYS);
-    profileKeys.remove("profile");
-    profiles = new NamedSections("profiles", profileKeys, environment);
+    pools = new NamedSections("pools", environment);
+    profiles = new NamedSections("profiles", environment);
   }
 
   /** Reads the environment, and refuses a key that is unknown or ambiguous. */
@@ -89,7 +87,8 @@ public final class RawSettings {
 
   private void addGlobal(RawProperty property) {
     String written = property.joinFrom(0);
-    Optional<String> key = Spelling.match(written, GlobalProperties.KEYS);
+    Set<String> keys = Section.keysOf(GlobalProperties.class).keySet();
+    Optional<String> key = Spelling.match(written, keys);
     if (key.isPresent()) {
       global.put(key.get(), property);
       return;
@@ -103,9 +102,9 @@ public final class RawSettings {
           "is not a known setting", "Change " + property.path().get(0) + " to " + kind.get());
     }
     // Other variables have this prefix too: Kubernetes sets EXECUTOR_GUARD_PORT for a service.
-    if (!property.variable() || Spelling.nearest(written, GlobalProperties.KEYS).isPresent()) {
+    if (!property.variable() || Spelling.nearest(written, keys).isPresent()) {
       List<String> known = new ArrayList<>(List.of("pools.<name>.<key>", "profiles.<name>.<key>"));
-      known.addAll(GlobalProperties.KEYS);
+      known.addAll(keys);
       throw property.invalid("is not a known setting", Spelling.suggest(written, known));
     }
   }

@@ -38,7 +38,9 @@ class MetadataTests {
   @Test
   void metadataDescribesEveryKeyAndNoOther() {
     List<String> keys = new ArrayList<>(List.of("executor-guard.pools", "executor-guard.profiles"));
-    GlobalProperties.KEYS.forEach(key -> keys.add("executor-guard." + key));
+    Section.keysOf(GlobalProperties.class)
+        .keySet()
+        .forEach(key -> keys.add("executor-guard." + key));
     PoolProperties.KEYS.forEach(key -> keys.addAll(List.of(POOL + key, PROFILE + key)));
     keys.remove(PROFILE + "profile");
 
@@ -83,7 +85,7 @@ class MetadataTests {
         .results()
         .forEach(row -> manual.put(row.group(1), row.group(2)));
     List<String> keys = new ArrayList<>(PoolProperties.KEYS);
-    keys.addAll(GlobalProperties.KEYS);
+    keys.addAll(Section.keysOf(GlobalProperties.class).keySet());
 
     assertThat(manual).containsOnlyKeys(keys);
     manual.forEach(

@@ -36,15 +36,15 @@ public final class DurableConfiguration {
     return new DurablePools(beans);
   }
 
-  @Bean
-  DurableLifecycle executorGuardDurableLifecycle(
-      DurablePools pools, ConfigurableApplicationContext context) {
-    return new DurableLifecycle(pools, context);
-  }
-
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(name = Requirements.SPRING_JDBC)
   static class Jdbc {
+    @Bean
+    DurableLifecycle executorGuardDurableLifecycle(
+        DurablePools pools, ConfigurableApplicationContext context) {
+      return new DurableLifecycle(pools, context);
+    }
+
     @Bean
     @Lazy
     @DependsOnDatabaseInitialization
