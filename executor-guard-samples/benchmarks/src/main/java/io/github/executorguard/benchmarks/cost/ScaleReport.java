@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.util.ListStatistics;
 
 /** Shows what long queues, idle pools and many pools cost. */
 public final class ScaleReport {
@@ -15,7 +16,7 @@ public final class ScaleReport {
 
   public static String measure(Plan plan) throws Exception {
     Trials trials = new Trials(plan, 4);
-    return idle(plan) + removal(plan, trials) + bytes(plan) + startup(plan, trials);
+    return idle(plan) + removal(plan, trials) + bytes(plan) + startup(plan);
   }
 
   private static String idle(Plan plan) throws Exception {
@@ -81,25 +82,40 @@ public final class ScaleReport {
             Footprint.QUEUED));
   }
 
-  private static String startup(Plan plan, Trials trials) throws RunnerException {
+  /** A machine's speed drifts by more than the starter adds, so each pair is compared alone. */
+  private static String startup(Plan plan) throws RunnerException {
     Table table = new Table("Pools, other beans");
-    int rounds = plan.scale(3);
-    for (int round = 0; round < rounds; round++) {
-      for (int[] size : new int[][] {{0, 0}, {1, 0}, {100, 0}, {0, 2000}, {1, 2000}}) {
-        for (Side side : Side.values()) {
-          Map<String, ?> params = Map.of("side", side, "pools", size[0], "beans", size[1]);
-          Trial trial = new Trial(StartupBenchmark.class, "start", Mode.SingleShotTime, 1, params);
-          trials.fork(Trials.name("startup", size[0], size[1], side), trial);
-          table.put(side.title, size[0] + ", " + size[1], "%.0f", trials.of(trial).median() / 1000);
-        }
+    int pairs = Math.max(3, plan.scale(20)); // JMH gives no interval for fewer than three
+    for (int[] size : new int[][] {{0, 0}, {1, 0}, {100, 0}, {0, 2000}, {1, 2000}}) {
+      ListStatistics stock = new ListStatistics();
+      ListStatistics added = new ListStatistics();
+      for (int pair = 0; pair < pairs; pair++) {
+        double stockMillis = startMillis(plan, Side.STOCK, size[0], size[1]);
+        stock.addValue(stockMillis);
+        added.addValue(startMillis(plan, Side.OURS, size[0], size[1]) - stockMillis);
       }
+      String row = size[0] + ", " + size[1];
+      table.put(row, "Stock", "%.0f", stock.getMean());
+      table.put(row, "The starter adds", "%.0f", added.getMean());
+      table.put(row, "Error", "%.0f", added.getMeanErrorAt(0.95));
     }
     return table.section(
         "Start-up",
         """
-        Milliseconds to start a Boot application and bind its pools' meters, in a fresh JVM: the
-        median of %d. Stock has pool beans and `@EnableAsync`, with the starter switched off.
+        Milliseconds to start a Boot application and bind its pools' meters: the mean of %d pairs of
+        fresh JVMs, and its error at 95%% confidence. Stock has pool beans and `@EnableAsync`, with
+        the starter switched off.
         """
-            .formatted(rounds));
+            .formatted(pairs));
+  }
+
+  /** Returns NaN if the plan leaves this size out. */
+  private static double startMillis(Plan plan, Side side, int pools, int beans)
+      throws RunnerException {
+    Map<String, ?> params = Map.of("side", side, "pools", pools, "beans", beans);
+    Trial trial = new Trial(StartupBenchmark.class, "start", Mode.SingleShotTime, 1, params);
+    Trials trials = new Trials(plan, 1);
+    trials.fork(Trials.name("startup", pools, beans), trial);
+    return trials.of(trial).median() / 1000;
   }
 }
