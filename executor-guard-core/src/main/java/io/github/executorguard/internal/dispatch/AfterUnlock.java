@@ -138,8 +138,8 @@ final class AfterUnlock {
 
   private void handOn(Task first) {
     for (Task task = first; task != null; ) {
-      Task next = task.nextToComplete;
-      task.nextToComplete = null;
+      Task next = task.next;
+      task.next = null;
       // If the task has ended meanwhile, its worker has no interrupt requested for it.
       Worker worker = task.worker;
       if (worker != null) {

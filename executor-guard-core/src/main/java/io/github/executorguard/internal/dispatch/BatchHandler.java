@@ -17,7 +17,7 @@ public final class BatchHandler<T> {
   @SuppressWarnings("unchecked") // only the batcher of this handler adds its items
   public void handle(Task first) {
     List<T> items = new ArrayList<>();
-    for (Task item = first; item != null; item = item.next) {
+    for (Task item = first; item != null; item = item.nextInBatch()) {
       items.add((T) item.body);
     }
     handler.accept(items);

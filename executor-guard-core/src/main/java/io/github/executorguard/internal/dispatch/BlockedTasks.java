@@ -83,6 +83,6 @@ final class BlockedTasks {
   boolean hasTaskBefore(int drainRound) {
     return lines.values().stream()
         .flatMap(line -> line.keySet().stream())
-        .anyMatch(task -> task.drainRound < drainRound);
+        .anyMatch(task -> task.spec.drainRound() < drainRound);
   }
 }

@@ -81,15 +81,15 @@ final class DeadlockDetector {
     }
     List<Task> queued =
         waits.values().stream()
-            .filter(task -> task.dispatcher.isQueued(task))
+            .filter(task -> task.dispatcher().isQueued(task))
             .sorted(
                 Comparator.<Task>comparingLong(task -> task.submittedAt)
-                    .thenComparingLong(task -> task.sequence)
+                    .thenComparingLong(task -> task.sequence())
                     .reversed())
             .toList();
     if (!queued.isEmpty()
-        && queued.stream().noneMatch(task -> task.dispatcher.tryAddWorkerFor(task))) {
-      queued.get(0).dispatcher.dropDeadlocked(queued.get(0));
+        && queued.stream().noneMatch(task -> task.dispatcher().tryAddWorkerFor(task))) {
+      queued.get(0).dispatcher().dropDeadlocked(queued.get(0));
     }
   }
 
@@ -104,7 +104,7 @@ final class DeadlockDetector {
         return Map.of();
       }
       if (waits.put(worker, task) == null
-          && !task.dispatcher.addWaitingWorkers(task, toVisit, poolsSeen)) {
+          && !task.dispatcher().addWaitingWorkers(task, toVisit, poolsSeen)) {
         return Map.of();
       }
     }

@@ -89,7 +89,7 @@ public final class Dispatcher {
    */
   public boolean offer(Task task) {
     // A batch must take every item that waits, so items skip the buffer.
-    if (task.batchHandler == null && buffer.push(task)) {
+    if (task.batchHandler() == null && buffer.push(task)) {
       return true;
     }
     lock.lock();
@@ -159,7 +159,7 @@ public final class Dispatcher {
    * next task when this returns.
    */
   public boolean finish(Worker worker, OutcomeReason outcome, @Nullable Object result, long now) {
-    lock.lockAfterRun(now - requireNonNull(worker.task).startedAt);
+    lock.lockAfterRun(now - requireNonNull(worker.task).startedAt());
     try {
       return state.finish(worker, outcome, result, now);
     } finally {

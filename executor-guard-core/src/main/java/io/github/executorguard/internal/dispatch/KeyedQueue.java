@@ -214,13 +214,13 @@ final class KeyedQueue implements WaitingTasks {
       KeyState key = requireNonNull(keys.get(task.key()));
       charge(key, now);
       if (key.queue.runTimes.isEmpty()) {
-        clock.onFirstRun(now - task.startedAt, task.timeNeeded(now), totalWeight);
+        clock.onFirstRun(now - task.startedAt(), task.timeNeeded(now), totalWeight);
       }
       if (task.ranOutOfTime()) {
         policy.onTimeout(task.submittedAt);
       }
       key.queue.onRunEnd(task, now);
-      clock.onEnd(key, now - task.startedAt);
+      clock.onEnd(key, now - task.startedAt());
       refresh(key);
     }
   }
@@ -245,7 +245,7 @@ final class KeyedQueue implements WaitingTasks {
     }
     Task oldest = key.queue.peek();
     key.priority = profile.fair() ? clock.priorityOf(key) : 0;
-    key.oldestSequence = oldest == null ? 0 : oldest.sequence;
+    key.oldestSequence = oldest == null ? 0 : oldest.sequence();
     key.earliestDeadline = key.queue.earliestDeadline();
     byTurn.update(key, mayStart > 0);
     byDeadline.update(key, waiting > 0);
@@ -305,7 +305,7 @@ final class KeyedQueue implements WaitingTasks {
   public List<Task> toList() {
     return keys.values().stream()
         .flatMap(key -> key.queue.toList().stream())
-        .sorted(Comparator.comparingLong(task -> task.sequence))
+        .sorted(Comparator.comparingLong(task -> task.sequence()))
         .toList();
   }
 

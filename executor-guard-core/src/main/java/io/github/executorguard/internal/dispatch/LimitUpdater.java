@@ -56,7 +56,7 @@ final class LimitUpdater {
       for (Task item = task; item != null; item = item.next) {
         successes += item.outcome == OutcomeReason.COMPLETED ? 1 : 0;
       }
-      adaptive.onRunEnd(task.startedAt, now, successes);
+      adaptive.onRunEnd(task.startedAt(), now, successes);
     }
   }
 

@@ -16,14 +16,15 @@ final class LossExceptions {
   static RuntimeException create(Task lost) {
     OutcomeReason outcome = lost.outcome();
     if (outcome == OutcomeReason.EXPIRED || outcome == OutcomeReason.TIMED_OUT) {
-      long startedAt = outcome == OutcomeReason.EXPIRED ? lost.lostAt : lost.startedAt;
+      long lostAt = ((DetailedTask) lost).lostAt; // only a future shows a timeout
+      long startedAt = outcome == OutcomeReason.EXPIRED ? lostAt : lost.startedAt();
       return new PoolTimeoutException(
-          lost.dispatcher.profile().name(),
-          lost.timeout,
+          lost.dispatcher().profile().name(),
+          lost.timeout(),
           Math.max(0, startedAt - lost.submittedAt),
-          Math.max(0, lost.lostAt - startedAt));
+          Math.max(0, lostAt - startedAt));
     }
-    PoolRejectedException rejection = rejection(lost.dispatcher, outcome.reason());
+    PoolRejectedException rejection = rejection(lost.dispatcher(), outcome.reason());
     if (lost.result instanceof Throwable cause) {
       rejection.initCause(cause);
     }

@@ -36,7 +36,7 @@ final class OutcomeRecorder {
       abandon(worker, OutcomeReason.TIMED_OUT, false, now);
     }
     boolean unsettled = first.outcome == null;
-    for (Task item = first; item != null; item = item.next) {
+    for (Task item = first; item != null; item = item.nextInBatch()) {
       item.worker = null;
       if (unsettled) {
         settle(item, outcome, result);
@@ -49,7 +49,7 @@ final class OutcomeRecorder {
   void cancel(Task task, boolean interrupt) {
     Worker worker = task.worker;
     // A running batch has one outcome, which one item's caller cannot choose.
-    if (task.outcome == null && (worker == null || task.batchHandler == null)) {
+    if (task.outcome == null && (worker == null || task.batchHandler() == null)) {
       settle(task, OutcomeReason.CANCELLED, null);
       if (worker != null && interrupt) {
         worker.requestInterrupt();
@@ -65,7 +65,7 @@ final class OutcomeRecorder {
 
   /** Refuses a task for lack of room. A task whose owner would not see a drop is rejected. */
   void refuseForRoom(Task task, boolean poolIsFull, @Nullable Throwable cause) {
-    if (task.kind.mayDropOnArrival && Bounds.dropsWhenFull(status.profile)) {
+    if (task.kind().mayDropOnArrival && Bounds.dropsWhenFull(status.profile)) {
       refuse(
           task, poolIsFull ? OutcomeReason.DROPPED_FULL : OutcomeReason.DROPPED_KEY_LIMIT, cause);
     } else {
@@ -87,13 +87,15 @@ final class OutcomeRecorder {
     if (interrupt) {
       worker.requestInterrupt();
     }
-    for (Task item = requireNonNull(worker.task); item != null; item = item.next) {
+    for (Task item = requireNonNull(worker.task); item != null; item = item.nextInBatch()) {
       lose(item, outcome, now);
     }
   }
 
   private void lose(Task task, OutcomeReason outcome, long now) {
-    task.lostAt = now;
+    if (task instanceof DetailedTask detailed) {
+      detailed.lostAt = now;
+    }
     settle(task, outcome, null);
     afterUnlock.notifyLoss(task);
   }

@@ -27,7 +27,7 @@ record PendingWork(
     for (Worker worker : workers.working()) {
       Task task = worker.task;
       if (task != null
-          && now - task.startedAt >= (task.mayBeLoop ? Math.min(LOOP_AGE, loopAge) : loopAge)) {
+          && now - task.startedAt() >= (task.mayBeLoop() ? Math.min(LOOP_AGE, loopAge) : loopAge)) {
         loops += worker.pooled ? 1 : 0;
       } else if (worker.drainRound < drainRound && !worker.closingApplication) {
         return true;

@@ -182,7 +182,7 @@ final class PoolState {
     long room =
         Bounds.roomWithoutNewThread(status.profile, workers.size(), slotsTaken() + workers.stuck());
     if (room > 0
-        && task.batchHandler == null
+        && task.batchHandler() == null
         && !limit.isAdaptive() // it must see every task that waits
         && !workers.needsWakeUp()
         && queue.prepareToBuffer(task)) {
@@ -207,7 +207,7 @@ final class PoolState {
     }
     if (queue.replaceOldest(task, freeWorkers(), outcomes)) {
       timeouts.watch(task);
-    } else if (task.kind.mayHoldCaller() && Bounds.holdsCallersWhenFull(status.profile)) {
+    } else if (task.kind().mayHoldCaller() && Bounds.holdsCallersWhenFull(status.profile)) {
       return false;
     } else {
       outcomes.refuseForRoom(task, full, null);
@@ -256,7 +256,7 @@ final class PoolState {
     recordRun(worker, task, now);
     workers.release(worker);
     if (settledHere
-        && task.future == null
+        && !task.hasFuture()
         && outcome == OutcomeReason.COMPLETED
         && worker.pooled
         && queue.startable() > 0) {
@@ -268,10 +268,10 @@ final class PoolState {
   }
 
   private void recordRun(Worker worker, Task task, long now) {
-    long runNanos = now - task.startedAt;
-    stats.recordRun(task.startedAt - task.submittedAt, runNanos);
-    for (Task item = task.next; item != null; item = item.next) {
-      stats.recordRun(task.startedAt - item.submittedAt, runNanos);
+    long runNanos = now - task.startedAt();
+    stats.recordRun(task.startedAt() - task.submittedAt, runNanos);
+    for (Task item = task.nextInBatch(); item != null; item = item.nextInBatch()) {
+      stats.recordRun(task.startedAt() - item.submittedAt, runNanos);
       stats.recordJoinedBatch();
     }
     if (worker.pooled) {
@@ -324,7 +324,7 @@ final class PoolState {
   }
 
   void dropDeadlocked(Task task) {
-    if (task.list != null && task.kind != TaskKind.MUST_RUN) {
+    if (task.list != null && task.kind() != TaskKind.MUST_RUN) {
       outcomes.drop(task, OutcomeReason.DEADLOCKED, dispatcher.now());
     }
   }

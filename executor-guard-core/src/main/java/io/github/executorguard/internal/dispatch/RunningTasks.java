@@ -64,13 +64,13 @@ public final class RunningTasks {
       if (task != null) {
         running.add(
             new RunSample(
-                task.name,
+                task.name(),
                 task.key(),
                 entry.thread,
-                task.startedAt,
-                Math.max(0, now - task.startedAt),
+                task.startedAt(),
+                Math.max(0, now - task.startedAt()),
                 usage == null ? 0 : usage.meanNanos(),
-                task.mayBeLoop));
+                task.mayBeLoop()));
       }
     }
     return running;
@@ -84,7 +84,7 @@ public final class RunningTasks {
     for (Entry entry : entries) {
       Task task = entry.task.get();
       if (task != null && entry.usage == usage && entry.task.get() == task) {
-        nanos += Math.max(0, now - task.startedAt);
+        nanos += Math.max(0, now - task.startedAt());
       }
     }
     return usage.totalOf(nanos);

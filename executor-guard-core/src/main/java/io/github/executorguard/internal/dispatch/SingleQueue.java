@@ -124,8 +124,8 @@ final class SingleQueue implements WaitingTasks {
     for (Task oldest = queue.oldest(); oldest != null; oldest = queue.oldest()) {
       Task chosen = oldest.timeLeft(now) <= 0 ? null : choose(oldest, now);
       if (chosen != null) {
-        return queue.removeBatch(
-            chosen, chosen.batchHandler == null ? 1 : chosen.batchHandler.maxSize);
+        BatchHandler<?> batch = chosen.batchHandler();
+        return queue.removeBatch(chosen, batch == null ? 1 : batch.maxSize);
       }
       outcomes.drop(
           oldest, oldest.timeLeft(now) <= 0 ? OutcomeReason.EXPIRED : OutcomeReason.SHED, now);
@@ -139,13 +139,13 @@ final class SingleQueue implements WaitingTasks {
       return oldest;
     }
     long left = oldest.timeLeft(now);
-    long margin = oldest.timeout / MARGIN_DIVISOR;
+    long margin = oldest.timeout() / MARGIN_DIVISOR;
     // A task that has hardly waited is never shed, so the pool notices when tasks recover.
-    boolean hasWaited = left < oldest.timeout - margin;
+    boolean hasWaited = left < oldest.timeout() - margin;
     RunTimes runs = server.runTimes(runTimes);
     // While the newest are served, the older ones do no harm, and they fill any gap in the
     // arrivals.
-    boolean servesOldest = !isAdaptive() || !policy.isNewestFirst(now, oldest.timeout, false);
+    boolean servesOldest = !isAdaptive() || !policy.isNewestFirst(now, oldest.timeout(), false);
     if (servesOldest
         && hasWaited
         && left < runs.enough()
@@ -157,8 +157,8 @@ final class SingleQueue implements WaitingTasks {
     }
     boolean hopeless = left < runs.tooShort();
     double backlog = queue.size() * runs.mean() / server.usable();
-    boolean holdsTooMuch = hasWaited && (hopeless || backlog + runs.tooShort() > oldest.timeout);
-    boolean newestFirst = policy.isNewestFirst(now, oldest.timeout, holdsTooMuch);
+    boolean holdsTooMuch = hasWaited && (hopeless || backlog + runs.tooShort() > oldest.timeout());
+    boolean newestFirst = policy.isNewestFirst(now, oldest.timeout(), holdsTooMuch);
     if (hasWaited && hopeless) {
       return null;
     }
@@ -174,7 +174,7 @@ final class SingleQueue implements WaitingTasks {
   @Override
   public void onRunEnd(Task task, long now) {
     if (profile.timeout() != null || profile.fair()) {
-      runTimes.record(now - task.startedAt, task.timeNeeded(now));
+      runTimes.record(now - task.startedAt(), task.timeNeeded(now));
     }
     if (task.ranOutOfTime()) {
       policy.onTimeout(task.submittedAt);

@@ -67,7 +67,7 @@ final class SubmissionBuffer {
       if (opening == null
           || top.total == opening.maxTotal()
           || task.queueTimeout() != opening.queueTimeout()
-          || (task.kind == TaskKind.MUST_RUN) != opening.mustRun()
+          || (task.kind() == TaskKind.MUST_RUN) != opening.mustRun()
           || task.submittedAt - opening.until() >= 0) {
         return false;
       }
@@ -100,7 +100,7 @@ final class SubmissionBuffer {
     Opening opening =
         new Opening(
             example.queueTimeout(),
-            example.kind == TaskKind.MUST_RUN,
+            example.kind() == TaskKind.MUST_RUN,
             example.submittedAt + OPEN_FOR,
             drained + Math.min(tasks, MAX_TASKS));
     closingNode = new Node(null, null, 0, null);

@@ -13,38 +13,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * One task on its way through a pool.
  *
- * <p>The submitter sets the first group of fields before it offers the task. The pool's lock guards
- * the second group, which is the state: a task is queued while it has a {@code list}, running while
+ * <p>The pool's lock guards its state: a task is queued while it has a {@code list}, running while
  * it has a {@code worker}, and settled, for good, once it has an {@code outcome}. A thread that has
- * seen the task settled may read that group without the lock.
+ * seen the task settled may read the state without the lock.
  *
- * <p>The task is its own node in every list that it joins, so moving it needs no memory.
+ * <p>The task is its own node in every list that it joins, so moving it needs no memory. It takes
+ * 64 bytes, with none to spare: what tasks have in common is in their {@link TaskSpec}, and what
+ * only some have is in {@link DetailedTask}.
  */
 public class Task {
-  public static final long NO_TIMEOUT = 0;
-
-  final Dispatcher dispatcher;
-  final TaskKind kind;
+  final TaskSpec spec;
   final Object body;
-  final String name;
   final long submittedAt;
-  final long timeout;
-  private @Nullable String key;
-  protected @Nullable TaskFuture<?> future;
-  protected @Nullable BatchHandler<?> batchHandler;
-  protected @Nullable MethodInvocation asyncCall;
-  protected @Nullable CarriedContext context;
-
-  /** The first round of a context's drain that waits for this task. */
-  protected int drainRound;
-
-  /**
-   * How many tasks in a row, since the context began to close, each submitted the next up to this.
-   */
-  protected short generation;
-
-  /** Whether it may be a loop that runs until its owner is stopped. */
-  protected boolean mayBeLoop;
 
   boolean counted;
 
@@ -55,41 +35,44 @@ public class Task {
   boolean refused;
 
   TaskQueue.@Nullable TaskList list;
-  @Nullable Task previous;
 
-  /** The next task in its list or, once it runs, in its batch. */
+  // Its links in that list. Once it is settled, each is its link in one sort of TaskChain.
+  @Nullable Task previous;
   @Nullable Task next;
 
-  long sequence;
+  /** Its {@link #sequence} while it is queued, and its {@link #startedAt} from then on. */
+  private long sequenceOrStart;
+
   @Nullable Worker worker;
-  long startedAt;
-  long lostAt;
   @Nullable OutcomeReason outcome;
 
   /** What it returned or threw. For a lost task, the pool's exception or the cause of that. */
   @Nullable Object result;
 
-  // The links of a TaskChain.
-  @Nullable Task nextToComplete;
-  @Nullable Task nextForListeners;
-
-  public Task(
-      Dispatcher dispatcher,
-      TaskKind kind,
-      Object body,
-      String name,
-      long submittedAt,
-      long timeout) {
-    this.dispatcher = dispatcher;
-    this.kind = kind;
+  public Task(TaskSpec spec, Object body, long submittedAt) {
+    this.spec = spec;
     this.body = body;
-    this.name = name;
     this.submittedAt = submittedAt;
-    this.timeout = timeout;
+  }
+
+  final Dispatcher dispatcher() {
+    return spec.dispatcher();
   }
 
   public final TaskKind kind() {
-    return kind;
+    return spec.kind();
+  }
+
+  public final String name() {
+    return spec.name();
+  }
+
+  final long timeout() {
+    return spec.timeout();
+  }
+
+  public final boolean mayBeLoop() {
+    return spec.mayBeLoop();
   }
 
   /** Returns the submitted runnable, callable or batch item. */
@@ -97,41 +80,53 @@ public class Task {
     return body;
   }
 
-  public final String name() {
-    return name;
-  }
-
-  /** Returns whose the task is. Without a key of its own, that is its name. */
-  public final String key() {
-    return key != null ? key : name;
-  }
-
-  public final void setKey(@Nullable String key) {
-    this.key = key;
-  }
-
   public final long submittedAt() {
     return submittedAt;
   }
 
+  /** Returns whose the task is. Without a key of its own, that is its name. */
+  public String key() {
+    return name();
+  }
+
+  @Nullable TaskFuture<?> future() {
+    return null;
+  }
+
+  @Nullable BatchHandler<?> batchHandler() {
+    return null;
+  }
+
+  public @Nullable MethodInvocation asyncCall() {
+    return null;
+  }
+
+  public @Nullable CarriedContext context() {
+    return null;
+  }
+
+  /** Returns the next item of the batch that it was started with. */
+  public @Nullable Task nextInBatch() {
+    return null;
+  }
+
+  /** Returns a queued task's place in the order of service. */
+  final long sequence() {
+    return sequenceOrStart;
+  }
+
+  final void setSequence(long sequence) {
+    sequenceOrStart = sequence;
+  }
+
+  /** Returns when a task that has started did so. */
   public final long startedAt() {
-    return startedAt;
+    return sequenceOrStart;
   }
 
-  public final boolean mayBeLoop() {
-    return mayBeLoop;
-  }
-
-  public final @Nullable Task nextInBatch() {
-    return next;
-  }
-
-  public final @Nullable MethodInvocation asyncCall() {
-    return asyncCall;
-  }
-
-  public final @Nullable CarriedContext context() {
-    return context;
+  final void start(Worker runner, long now) {
+    worker = runner;
+    sequenceOrStart = now;
   }
 
   public final OutcomeReason outcome() {
@@ -151,31 +146,26 @@ public class Task {
   }
 
   public final boolean hasFuture() {
-    return future != null;
-  }
-
-  public final <T> TaskFuture<T> createFuture() {
-    TaskFuture<T> created = new TaskFuture<>(this);
-    future = created;
-    return created;
+    return future() != null;
   }
 
   /** Returns what stands for this task in the queue of a JDK pool: its future, or else its body. */
   public final Runnable asQueueElement() {
+    TaskFuture<?> future = future();
     return future != null ? future : (Runnable) body;
   }
 
   /** Returns the timeout that applies while it waits. */
   final long queueTimeout() {
-    return kind.expiresInQueue ? timeout : NO_TIMEOUT;
+    return kind().expiresInQueue ? timeout() : TaskSpec.NO_TIMEOUT;
   }
 
   public final boolean hasDeadline() {
-    return timeout != NO_TIMEOUT && (kind.expiresInQueue || worker != null);
+    return timeout() != TaskSpec.NO_TIMEOUT && (kind().expiresInQueue || worker != null);
   }
 
   final long deadline() {
-    return (kind.expiresInQueue ? submittedAt : startedAt) + timeout;
+    return (kind().expiresInQueue ? submittedAt : startedAt()) + timeout();
   }
 
   public final long timeLeft(long now) {
@@ -185,25 +175,27 @@ public class Task {
   /** Returns whether it missed a deadline that counts its wait in the queue. */
   final boolean ranOutOfTime() {
     return outcome == OutcomeReason.EXPIRED
-        || (outcome == OutcomeReason.TIMED_OUT && kind.expiresInQueue);
+        || (outcome == OutcomeReason.TIMED_OUT && kind().expiresInQueue);
   }
 
   /** Returns the time of a run that ends now. One that was cut off would have needed longer. */
   final long timeNeeded(long now) {
-    long ran = now - startedAt;
-    return outcome == OutcomeReason.TIMED_OUT ? Math.max(ran, Math.min(2 * ran, timeout)) : ran;
+    long ran = now - startedAt();
+    return outcome == OutcomeReason.TIMED_OUT ? Math.max(ran, Math.min(2 * ran, timeout())) : ran;
   }
 
   /** Returns whether completing its future could run the application's code. */
   public final boolean hasCallbacks() {
-    return kind == TaskKind.FOREIGN_FUTURE || (future != null && future.hasCallbacks());
+    TaskFuture<?> future = future();
+    return kind() == TaskKind.FOREIGN_FUTURE || (future != null && future.hasCallbacks());
   }
 
   /** Gives the outcome to its future, whose callbacks run on this thread. Safe to repeat. */
   public final void completeFuture() {
+    TaskFuture<?> future = future();
     if (future != null) {
       future.completeFrom(this);
-    } else if (kind == TaskKind.FOREIGN_FUTURE && outcome != OutcomeReason.COMPLETED) {
+    } else if (kind() == TaskKind.FOREIGN_FUTURE && outcome != OutcomeReason.COMPLETED) {
       ((Future<?>) body).cancel(false);
     }
   }

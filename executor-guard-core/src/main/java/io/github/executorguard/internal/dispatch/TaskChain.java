@@ -41,7 +41,7 @@ public final class TaskChain {
   public @Nullable Task poll() {
     Task first = head;
     if (first != null) {
-      head = forListeners ? first.nextForListeners : first.nextToComplete;
+      head = nextOf(first);
       link(first, null);
       if (--size == 0) {
         tail = null;
@@ -59,11 +59,15 @@ public final class TaskChain {
     return first;
   }
 
+  private @Nullable Task nextOf(Task task) {
+    return forListeners ? task.previous : task.next;
+  }
+
   private void link(Task task, @Nullable Task next) {
     if (forListeners) {
-      task.nextForListeners = next;
+      task.previous = next;
     } else {
-      task.nextToComplete = next;
+      task.next = next;
     }
   }
 }

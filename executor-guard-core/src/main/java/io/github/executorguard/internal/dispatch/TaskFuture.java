@@ -70,7 +70,9 @@ public final class TaskFuture<T> extends TaskStage<T> implements Runnable {
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
     Task pending = task;
-    if (pending != null && !isDone() && pending.dispatcher.cancel(pending, mayInterruptIfRunning)) {
+    if (pending != null
+        && !isDone()
+        && pending.dispatcher().cancel(pending, mayInterruptIfRunning)) {
       completeFrom(pending);
     }
     return isCancelled();

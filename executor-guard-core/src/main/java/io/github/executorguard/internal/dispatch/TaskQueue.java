@@ -35,7 +35,7 @@ final class TaskQueue {
     private TaskList(Placement placement, Task example) {
       this.placement = placement;
       this.timeout = example.queueTimeout();
-      this.batchHandler = example.batchHandler;
+      this.batchHandler = example.batchHandler();
     }
   }
 
@@ -59,17 +59,17 @@ final class TaskQueue {
   }
 
   private static Placement placementOf(Task task, boolean startedThread) {
-    if (task.kind == TaskKind.MUST_RUN) {
+    if (task.kind() == TaskKind.MUST_RUN) {
       return Placement.MUST_RUN;
     }
-    return startedThread && task.batchHandler == null ? Placement.FRONT : Placement.NORMAL;
+    return startedThread && task.batchHandler() == null ? Placement.FRONT : Placement.NORMAL;
   }
 
   /** Adds a task. If there is no memory for a new list, nothing is changed. */
   void add(Task task, boolean startedThread) {
     Placement placement = placementOf(task, startedThread);
     TaskList list = listFor(task, placement);
-    task.sequence = arrivals.getAsLong() + (placement == Placement.FRONT ? Long.MIN_VALUE : 0);
+    task.setSequence(arrivals.getAsLong() + (placement == Placement.FRONT ? Long.MIN_VALUE : 0));
     // The clock is read before the lock is taken, so a timed task may belong a little ahead.
     Task before = list.tail;
     Task after = null;
@@ -95,7 +95,7 @@ final class TaskQueue {
   }
 
   /**
-   * Removes an task and up to {@code most - 1} of its neighbours, newer ones if it has any. Returns
+   * Removes a task and up to {@code most - 1} of its neighbours, newer ones if it has any. Returns
    * the oldest, with the rest chained behind it.
    */
   Task removeBatch(Task chosen, int most) {
@@ -109,10 +109,10 @@ final class TaskQueue {
       neighbour = newer ? item.next : item.previous;
       remove(item);
       if (newer) {
-        last.next = item;
+        ((DetailedTask) last).nextInBatch = item;
         last = item;
       } else {
-        item.next = first;
+        ((DetailedTask) item).nextInBatch = first;
         first = item;
       }
     }
@@ -131,7 +131,7 @@ final class TaskQueue {
       if (head != null
           && (!normalOnly || list.placement == Placement.NORMAL)
           && (!timedOnly || head.hasDeadline())
-          && (oldest == null || head.sequence < oldest.sequence)) {
+          && (oldest == null || head.sequence() < oldest.sequence())) {
         oldest = head;
       }
     }
@@ -145,7 +145,7 @@ final class TaskQueue {
       Task tail = list.tail;
       if (tail != null
           && list.placement == Placement.NORMAL
-          && (newest == null || tail.sequence > newest.sequence)) {
+          && (newest == null || tail.sequence() > newest.sequence())) {
         newest = tail;
       }
     }
@@ -162,7 +162,7 @@ final class TaskQueue {
           other != null
               && candidate != null
               && ahead < spare
-              && other.sequence < candidate.sequence;
+              && other.sequence() < candidate.sequence();
           other = other.next) {
         ahead++;
       }
@@ -190,7 +190,7 @@ final class TaskQueue {
   boolean hasTaskBefore(int drainRound) {
     for (TaskList list : lists) {
       for (Task task = list.head; task != null; task = task.next) {
-        if (task.drainRound < drainRound) {
+        if (task.spec.drainRound() < drainRound) {
           return true;
         }
       }
@@ -213,7 +213,7 @@ final class TaskQueue {
     for (TaskList list : lists) {
       if (list.placement == placement
           && list.timeout == task.queueTimeout()
-          && list.batchHandler == task.batchHandler) {
+          && list.batchHandler == task.batchHandler()) {
         return list;
       }
     }

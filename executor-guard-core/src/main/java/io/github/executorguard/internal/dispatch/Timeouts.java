@@ -31,7 +31,7 @@ final class Timeouts {
       alarm.ringBy(task.deadline());
     }
     if (task.worker != null) {
-      alarm.ringBy(task.startedAt + Dispatcher.WATCH_INTERVAL);
+      alarm.ringBy(task.startedAt() + Dispatcher.WATCH_INTERVAL);
     }
   }
 

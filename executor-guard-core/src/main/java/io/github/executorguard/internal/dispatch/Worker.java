@@ -43,7 +43,7 @@ public final class Worker {
   int drainRound;
 
   /** The generation of that task. */
-  short generation;
+  int generation;
 
   /** When it went idle, or was first seen in a callback. */
   long stateSince;

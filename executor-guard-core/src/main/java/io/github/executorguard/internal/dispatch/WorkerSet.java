@@ -193,13 +193,12 @@ final class WorkerSet implements SingleQueue.Server {
       busy++;
     }
     worker.task = task;
-    worker.drainRound = task.drainRound;
-    worker.generation = task.generation;
+    worker.drainRound = task.spec.drainRound();
+    worker.generation = task.spec.generation();
     // The time may have been read before the task arrived.
     long startedAt = now - task.submittedAt < 0 ? task.submittedAt : now;
-    for (Task item = task; item != null; item = item.next) {
-      item.worker = worker;
-      item.startedAt = startedAt;
+    for (Task item = task; item != null; item = item.nextInBatch()) {
+      item.start(worker, startedAt);
     }
   }
 

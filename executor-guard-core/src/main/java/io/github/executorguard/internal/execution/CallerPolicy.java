@@ -61,7 +61,7 @@ public final class CallerPolicy {
   }
 
   /** Waits for room, runs the task or refuses it. */
-  void apply(SubmittedTask task) {
+  void apply(Task task) {
     boolean alreadyHeld = task.kind() == TaskKind.AWAITED;
     Hold hold = alreadyHeld ? null : holdOrRefuse(task);
     if (hold == null && !alreadyHeld) {
@@ -89,7 +89,7 @@ public final class CallerPolicy {
    * Runs the task on a thread of its own while the caller waits, since it would join the caller's
    * transaction. The hold lasts until the task ends, so the caller limit bounds these threads.
    */
-  private void runOutsideTransaction(SubmittedTask task, @Nullable Hold hold) {
+  private void runOutsideTransaction(Task task, @Nullable Hold hold) {
     Worker worker = null;
     boolean started = false;
     try {

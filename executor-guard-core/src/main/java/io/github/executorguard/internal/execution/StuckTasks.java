@@ -27,6 +27,9 @@ public final class StuckTasks {
   /** Reaches the application's code through a JDBC driver or an HTTP client. */
   private static final int FRAMES_LISTED = 32;
 
+  private static final List<String> TASK_CLASSES =
+      List.of(PlainTask.class.getName(), SubmittedTask.class.getName());
+
   private final Dispatcher dispatcher;
   private final Supplier<Baseline> usual;
   private final ThreadFactory logThreads;
@@ -65,8 +68,7 @@ public final class StuckTasks {
                 now -> now.thread().equals(run.thread()) && now.startedAt() == run.startedAt());
     // The frames below the task are the pool's, and always the same.
     return Stream.of(frames)
-        .takeWhile(
-            frame -> stillRunning && !frame.getClassName().equals(SubmittedTask.class.getName()));
+        .takeWhile(frame -> stillRunning && !TASK_CLASSES.contains(frame.getClassName()));
   }
 
   /**

@@ -2,16 +2,15 @@ package io.github.executorguard.internal.execution;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.executorguard.PoolProfile;
 import io.github.executorguard.internal.context.AgentContext;
 import io.github.executorguard.internal.context.CarriedContext;
 import io.github.executorguard.internal.context.TransactionState;
 import io.github.executorguard.internal.dispatch.BatchHandler;
-import io.github.executorguard.internal.dispatch.Task;
+import io.github.executorguard.internal.dispatch.DetailedTask;
 import io.github.executorguard.internal.dispatch.TaskKind;
+import io.github.executorguard.internal.dispatch.TaskSpec;
 import io.github.executorguard.internal.dispatch.Worker;
 import io.github.executorguard.internal.stats.OutcomeReason;
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +29,7 @@ import org.springframework.util.ReflectionUtils;
  * are chained on it have the same context. A task whose future has no stages gets its outcome after
  * the decorator has returned.
  */
-final class SubmittedTask extends Task implements Runnable {
+final class SubmittedTask extends DetailedTask implements Runnable {
   private final TaskRunner runner;
   private final boolean callable;
 
@@ -54,39 +53,22 @@ final class SubmittedTask extends Task implements Runnable {
 
   SubmittedTask(
       TaskRunner runner,
-      TaskKind kind,
+      TaskSpec spec,
       Object body,
       boolean callable,
-      String name,
+      @Nullable String key,
       @Nullable AsyncCall call) {
-    super(
-        runner.dispatcher,
-        kind,
-        body,
-        name,
-        runner.dispatcher.now(),
-        timeoutOf(runner.dispatcher.profile()));
+    super(spec, body, runner.dispatcher.now());
     this.runner = runner;
     this.callable = callable;
+    this.key = key != null || call == null ? key : call.key();
     this.asyncCall = call == null ? null : call.invocation();
-  }
-
-  private static long timeoutOf(PoolProfile profile) {
-    Duration timeout = profile.timeout();
-    return timeout == null ? NO_TIMEOUT : timeout.toNanos();
   }
 
   // On the submitter's thread, where decorators and agents expect to capture their context
 
   void setBatchHandler(BatchHandler<?> handler) {
     batchHandler = handler;
-  }
-
-  void joinDrainRound(DrainRounds rounds) {
-    mayBeLoop = rounds.mayBeLoop(body());
-    Worker parent = rounds.parentOfNewTask();
-    generation = (short) (parent == null ? 0 : Math.min(parent.generation() + 1, Short.MAX_VALUE));
-    drainRound = rounds.roundOf(parent, generation);
   }
 
   void captureContext(@Nullable TaskDecorator decorator, @Nullable CarriedContext carried) {

@@ -42,7 +42,7 @@ public final class TaskRunner {
       while (!worker.isRemoved()) {
         Task task = worker.task();
         if (task != null) {
-          run(worker, (SubmittedTask) task, empty);
+          run(worker, task, empty);
         } else {
           worker.clearInterrupt();
           if (dispatcher.take(worker) == null && !worker.isRemoved()) {
@@ -71,7 +71,7 @@ public final class TaskRunner {
   }
 
   /** Runs a task on the caller's thread, unless the pool has found room for it. */
-  void runInCaller(SubmittedTask task) {
+  void runInCaller(Task task) {
     Worker caller = new Worker(dispatcher, true);
     ThreadState own = context.saveCaller();
     caller.attach();
@@ -88,12 +88,32 @@ public final class TaskRunner {
     }
   }
 
-  private void run(Worker worker, SubmittedTask task, ThreadState before) {
+  private void run(Worker worker, Task task, ThreadState before) {
     try {
       timings.recordStart(worker, task);
     } catch (OutOfMemoryError ignored) {
       // The task matters more than its timing.
     }
+    if (task instanceof SubmittedTask submitted) {
+      runSubmitted(worker, submitted, before);
+    } else {
+      runPlain(worker, (PlainTask) task, before);
+    }
+  }
+
+  private void runPlain(Worker worker, PlainTask task, ThreadState before) {
+    OutcomeReason outcome = OutcomeReason.COMPLETED;
+    try {
+      task.run();
+    } catch (Throwable e) {
+      outcome = OutcomeReason.FAILED;
+      reportFailure(worker, task, e);
+    }
+    restoreThread(worker, task, before);
+    finish(worker, task, outcome, null);
+  }
+
+  private void runSubmitted(Worker worker, SubmittedTask task, ThreadState before) {
     boolean finished = task.runOn(worker);
     restoreThread(worker, task, before);
     if (!finished) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.executorguard.Outcome;
 import io.github.executorguard.PoolRejectedException;
+import io.github.executorguard.internal.context.AgentContext;
 import io.github.executorguard.internal.context.CallerThread;
 import io.github.executorguard.internal.context.ThreadContext;
 import io.github.executorguard.internal.dispatch.BatchHandler;
@@ -35,7 +36,8 @@ public final class TaskSubmitter {
   private final CallerPolicy callerPolicy;
   private final ThreadContext context;
   private final Consumer<Task> refusals;
-  private volatile DrainRounds drainRounds = new DrainRounds();
+  private final TaskSpecs specs;
+
   private volatile @Nullable TaskDecorator decorator;
   private volatile @Nullable SynchronousRunner synchronous;
   private volatile long nextStackTraceAt;
@@ -50,6 +52,7 @@ public final class TaskSubmitter {
     this.callerPolicy = callerPolicy;
     this.context = context;
     this.refusals = refusals;
+    this.specs = new TaskSpecs(dispatcher);
     this.nextStackTraceAt = dispatcher.now();
   }
 
@@ -58,7 +61,7 @@ public final class TaskSubmitter {
   }
 
   public void setDrainRounds(DrainRounds drainRounds) {
-    this.drainRounds = drainRounds;
+    specs.setDrainRounds(drainRounds);
   }
 
   /** From now on, each task runs during its submitting call. */
@@ -72,14 +75,22 @@ public final class TaskSubmitter {
 
   public void execute(Runnable body, @Nullable String key) {
     AsyncCall call = AsyncCall.claim();
-    offer(
-        newTask(
-            TaskKinds.ofExecuted(requireNonNull(body, "task"), call, dispatcher.profile()),
-            body,
-            false,
-            null,
-            key,
-            call));
+    TaskKind kind = TaskKinds.ofExecuted(requireNonNull(body, "task"), call, dispatcher.profile());
+    Task plain = key == null && call == null ? plainTask(kind, body) : null;
+    offer(plain != null ? plain : newTask(kind, body, false, null, key, call));
+  }
+
+  /** Returns null if the task needs more than its body. */
+  @SuppressWarnings("ReferenceEquality") // an agent returns the task itself, or a wrapper
+  private @Nullable Task plainTask(TaskKind kind, Runnable body) {
+    if (kind == TaskKind.FOREIGN_FUTURE
+        || decorator != null
+        || synchronous != null
+        || dispatcher.profile().propagateContext()) {
+      return null;
+    }
+    PlainTask task = new PlainTask(specs.of(kind, TaskNames.of(body), body), body);
+    return AgentContext.attach(task) == task ? task : null;
   }
 
   /** Submits a runnable or a callable. */
@@ -172,10 +183,7 @@ public final class TaskSubmitter {
       @Nullable String key,
       @Nullable AsyncCall call) {
     String taskName = name != null ? name : call != null ? call.name() : TaskNames.of(body);
-    SubmittedTask task = new SubmittedTask(runner, kind, body, callable, taskName, call);
-    task.setKey(key != null ? key : call != null ? call.key() : null);
-    task.joinDrainRound(drainRounds);
-    return task;
+    return new SubmittedTask(runner, specs.of(kind, taskName, body), body, callable, key, call);
   }
 
   private <T> CompletableFuture<T> offerWithFuture(SubmittedTask task) {
@@ -188,20 +196,15 @@ public final class TaskSubmitter {
    * If a decorator throws, or the heap is full, the task has failed and the caller gets the
    * exception.
    */
-  private void offer(SubmittedTask task) {
+  private void offer(Task task) {
     try {
-      // A batch belongs to no one caller, and a stored call's caller is gone.
-      if (task.kind() != TaskKind.BATCH_ITEM && task.kind() != TaskKind.STORED_CALL) {
-        boolean carries =
-            task.kind() == TaskKind.AWAITED
-                || task.kind() == TaskKind.NON_BLOCKING
-                || dispatcher.profile().propagateContext();
-        task.captureContext(decorator, carries ? context.capture() : null);
-      }
-      SynchronousRunner inCaller = synchronous;
-      if (inCaller != null && !dispatcher.status().isClosed()) {
-        inCaller.run(task);
-        return;
+      if (task instanceof SubmittedTask submitted) {
+        captureContext(submitted);
+        SynchronousRunner inCaller = synchronous;
+        if (inCaller != null && !dispatcher.status().isClosed()) {
+          inCaller.run(submitted);
+          return;
+        }
       }
       if (!dispatcher.offer(task)) {
         callerPolicy.apply(task);
@@ -216,6 +219,18 @@ public final class TaskSubmitter {
       }
       refusals.accept(task);
       StackReserve.require();
+    }
+  }
+
+  private void captureContext(SubmittedTask task) {
+    TaskKind kind = task.kind();
+    // A batch belongs to no one caller, and a stored call's caller is gone.
+    if (kind != TaskKind.BATCH_ITEM && kind != TaskKind.STORED_CALL) {
+      boolean carries =
+          kind == TaskKind.AWAITED
+              || kind == TaskKind.NON_BLOCKING
+              || dispatcher.profile().propagateContext();
+      task.captureContext(decorator, carries ? context.capture() : null);
     }
   }
 

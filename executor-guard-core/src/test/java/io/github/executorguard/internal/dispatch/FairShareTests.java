@@ -47,7 +47,7 @@ class FairShareTests {
   private void submit(String key, long millis, Runnable whenDone) {
     Duration timeout = dispatcher.profile().timeout();
     Task task =
-        new Task(
+        TestTasks.task(
             dispatcher,
             TaskKind.SUBMITTED,
             new Job(millis, whenDone),
@@ -89,12 +89,12 @@ class FairShareTests {
     Task task = worker.task;
     if (task != null
         && task.body instanceof Job job
-        && (task.outcome != null || now - task.startedAt >= job.millis() * MILLISECOND)) {
+        && (task.outcome != null || now - task.startedAt() >= job.millis() * MILLISECOND)) {
       dispatcher.finish(worker, OutcomeReason.COMPLETED, null, now);
       if (task.outcome == OutcomeReason.COMPLETED) {
         waitMillis
             .computeIfAbsent(task.key(), key -> new ArrayList<>())
-            .add((task.startedAt - task.submittedAt) / MILLISECOND);
+            .add((task.startedAt() - task.submittedAt) / MILLISECOND);
       }
       job.whenDone().run();
     }

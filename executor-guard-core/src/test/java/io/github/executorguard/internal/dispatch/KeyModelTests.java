@@ -14,6 +14,7 @@ import io.github.executorguard.internal.stats.OutcomeReason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -101,9 +102,9 @@ class KeyModelTests {
 
   private void submit(String key) {
     PoolProfile settings = pool.profile();
-    long timeout = settings.timeout() == null ? Task.NO_TIMEOUT : settings.timeout().toNanos();
+    long timeout = settings.timeout() == null ? TaskSpec.NO_TIMEOUT : settings.timeout().toNanos();
     TaskKind kind = random.nextInt(5) == 0 ? TaskKind.MUST_RUN : TaskKind.SUBMITTED;
-    Task task = new Task(pool, kind, "body", key, now, timeout);
+    Task task = TestTasks.task(pool, kind, "body", key, now, timeout);
     boolean full =
         waiting.size() + running().size() >= settings.maxSize() + settings.queueCapacity();
     if (!pool.offer(task)) {
@@ -149,6 +150,8 @@ class KeyModelTests {
   }
 
   private void take(Worker worker) {
+    Map<Task, Long> places = new HashMap<>();
+    pool.queued().forEach(queued -> places.put(queued, queued.sequence()));
     Task task = pool.take(worker);
     forgetWhatLeftTheQueue();
     if (task != null) {
@@ -156,7 +159,10 @@ class KeyModelTests {
       assertThat(task.timeLeft(now)).isPositive();
       if (pool.profile().ordered()) {
         assertThat(waiting)
-            .noneMatch(other -> other.key().equals(task.key()) && other.sequence < task.sequence);
+            .noneMatch(
+                other ->
+                    other.key().equals(task.key())
+                        && other.sequence() < places.getOrDefault(task, Long.MAX_VALUE));
       }
     }
   }

@@ -72,7 +72,7 @@ class PlantedRaceTests {
             "a cancel lets go of the lock before it settles",
             "dispatch/OutcomeRecorder",
             "settle(task, OutcomeReason.CANCELLED, null);",
-            LET_GO.replace("dispatcher", "task.dispatcher")
+            LET_GO.replace("dispatcher", "task.dispatcher()")
                 + " settle(task, OutcomeReason.CANCELLED, null);",
             "cancelMeetsFinishAndItsInterruptStaysWithItsTask",
             "Broken: every task has one outcome"),

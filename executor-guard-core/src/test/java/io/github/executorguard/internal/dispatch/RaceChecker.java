@@ -86,6 +86,8 @@ final class RaceChecker {
       Stream.of(
               ClassUtils.resolveClassName(
                   "io.github.executorguard.internal.execution.SubmittedTask", null),
+              ClassUtils.resolveClassName(
+                  "io.github.executorguard.internal.execution.PlainTask", null),
               AfterUnlock.class,
               CallersByKey.class,
               BlockedTasks.class,
@@ -103,6 +105,7 @@ final class RaceChecker {
               UserCode.class,
               EngineRaceTests.class,
               Task.class,
+              DetailedTask.class,
               HeldCallers.class,
               SubmissionBuffer.class,
               TaskSubmitter.class,

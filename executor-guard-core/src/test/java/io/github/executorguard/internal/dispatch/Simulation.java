@@ -133,7 +133,7 @@ public final class Simulation extends NoThreads {
   private Task arrival(long at, double taskMillis) {
     Job job = new Job();
     job.nanos = (long) (spread.draw(random) * taskMillis * 1e6);
-    Task task = new Task(dispatcher, TaskKind.SUBMITTED, job, "job", at, timeout);
+    Task task = TestTasks.task(dispatcher, TaskKind.SUBMITTED, job, "job", at, timeout);
     events.add(
         new Event(
             at,

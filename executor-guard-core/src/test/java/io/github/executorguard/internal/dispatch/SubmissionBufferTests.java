@@ -1,5 +1,6 @@
 package io.github.executorguard.internal.dispatch;
 
+import static io.github.executorguard.internal.dispatch.TestTasks.task;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -12,10 +13,6 @@ class SubmissionBufferTests {
   private static final long MILLISECOND = 1_000_000;
 
   private final SubmissionBuffer buffer = new SubmissionBuffer();
-
-  static Task task(long submittedAt, long timeout) {
-    return new Task(null, TaskKind.SUBMITTED, "task", "task", submittedAt, timeout);
-  }
 
   @Test
   void takesAsManyAsItWasOpenedForAndHandsThemOverInOrder() {

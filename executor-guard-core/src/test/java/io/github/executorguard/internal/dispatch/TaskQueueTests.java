@@ -1,6 +1,6 @@
 package io.github.executorguard.internal.dispatch;
 
-import static io.github.executorguard.internal.dispatch.SubmissionBufferTests.task;
+import static io.github.executorguard.internal.dispatch.TestTasks.task;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -21,7 +21,7 @@ class TaskQueueTests {
   }
 
   private static List<Task> chain(Task first) {
-    return Stream.iterate(first, Objects::nonNull, each -> each.next).toList();
+    return Stream.iterate(first, Objects::nonNull, Task::nextInBatch).toList();
   }
 
   @Test
@@ -38,7 +38,7 @@ class TaskQueueTests {
   void arrivalAndDeadlineAreComparedAcrossTimeouts() {
     Task oldest = add(0, 100);
     Task urgent = add(1, 10);
-    add(2, Task.NO_TIMEOUT);
+    add(2, TaskSpec.NO_TIMEOUT);
     Task newest = add(3, 10);
 
     assertThat(List.of(queue.oldest(), queue.earliestDeadline(), queue.newest()))
@@ -67,7 +67,7 @@ class TaskQueueTests {
   void evictionSparesWhatFreeWorkersAreAboutToTake() {
     List<Task> ordinary = List.of(add(0, 0), add(1, 0), add(2, 0));
     queue.add(task(3, 0), true);
-    queue.add(new Task(null, TaskKind.MUST_RUN, "stage", "stage", 4, 0), false);
+    queue.add(TestTasks.task(null, TaskKind.MUST_RUN, "stage", "stage", 4, 0), false);
 
     assertThat(
             Stream.of(0, 1, 2, 3, 9)

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.executorguard.internal.context.ThreadContext;
 import io.github.executorguard.internal.dispatch.Task;
 import io.github.executorguard.internal.dispatch.TaskChain;
-import io.github.executorguard.internal.dispatch.TaskKind;
+import io.github.executorguard.internal.dispatch.TestTasks;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
@@ -62,10 +62,7 @@ class HelperThreadTests {
     threads.set(
         new CallbackThreads(
             failing, 4, TaskChain.toComplete(), new ThreadContext(), timer, ran::add));
-    List<Task> tasks =
-        Stream.generate(() -> new Task(null, TaskKind.SUBMITTED, "body", "name", 0, 0))
-            .limit(2)
-            .toList();
+    List<Task> tasks = Stream.generate(() -> TestTasks.task(0, 0)).limit(2).toList();
 
     tasks.forEach(threads.get()::add);
 
