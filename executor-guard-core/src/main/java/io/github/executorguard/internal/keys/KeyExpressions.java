@@ -3,6 +3,7 @@ package io.github.executorguard.internal.keys;
 import io.github.executorguard.TaskKey;
 import io.github.executorguard.internal.text.Text;
 import java.lang.reflect.Method;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,7 +30,12 @@ public final class KeyExpressions {
       String methodName,
       @Nullable Object[] args) {}
 
-  private record MethodExpression(KeyedMethod keyed, Expression expression, TypeLocator types) {}
+  /** The variables are those that the expression may use, with the positions of their arguments. */
+  private record MethodExpression(
+      KeyedMethod keyed,
+      Expression expression,
+      TypeLocator types,
+      Map<String, Integer> variables) {}
 
   private final Map<MethodClassKey, Optional<MethodExpression>> byMethod =
       new ConcurrentHashMap<>();
@@ -82,7 +88,7 @@ public final class KeyExpressions {
             new Call(target, keyed.type(), keyed.method(), keyed.method().getName(), arguments));
     shared.applyDelegatesTo(context);
     context.setTypeLocator(found.types());
-    keyed.variables().forEach((name, position) -> context.setVariable(name, arguments[position]));
+    found.variables().forEach((name, position) -> context.setVariable(name, arguments[position]));
     try {
       return found.expression().getValue(context);
     } catch (EvaluationException failed) {
@@ -103,7 +109,10 @@ public final class KeyExpressions {
         .map(
             keyed -> {
               KeyExpressionCheck check = new KeyExpressionCheck(keyed, beans);
-              return new MethodExpression(keyed, check.expression(), check.typeLocator());
+              Map<String, Integer> variables = new HashMap<>(keyed.variables());
+              variables.keySet().removeIf(name -> !keyed.expression().contains(name));
+              return new MethodExpression(
+                  keyed, check.expression(), check.typeLocator(), Map.copyOf(variables));
             });
   }
 }
