@@ -30,6 +30,11 @@ public class DetailedTask extends Task {
   }
 
   @Override
+  final boolean isClaimable() {
+    return false;
+  }
+
+  @Override
   public final String key() {
     return key != null ? key : name();
   }

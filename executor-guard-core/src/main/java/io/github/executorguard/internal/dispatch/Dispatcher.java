@@ -25,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  * The thread-safe entry to a pool's {@link PoolState}. Each method is one change, made under one
  * short lock. It starts no thread and runs no task.
  *
- * <p>The newest queued tasks may still be in the {@link SubmissionBuffer}. Every method drains it
- * first, except {@link #take} and {@link #finish}. Those only free slots, so they drain it just
- * when the queue is empty, or when a worker is idle and none is waking.
+ * <p>The state may lag behind two buffers. The newest tasks may still be in the {@link
+ * SubmissionBuffer}, and the oldest may have been started through the {@link ClaimBuffer}. Every
+ * method drains both first, except that a worker's methods may leave the submissions. Those methods
+ * only free slots, so they drain them just when the queue is empty, or when a worker is idle and
+ * none is waking.
  *
  * <p>When the heap is full, a method either throws before it has changed anything, or completes.
  * The methods that a pool needs in order to go on take the lock without a lambda, and never throw.
@@ -43,7 +45,8 @@ public final class Dispatcher {
 
   final PoolLock lock;
   private final SubmissionBuffer buffer = new SubmissionBuffer();
-  private final PoolCounters counters = new PoolCounters(buffer::pushed);
+  private final ClaimBuffer claims = new ClaimBuffer();
+  private final PoolCounters counters = new PoolCounters(buffer::pushed, claims::claimed);
   private final PoolStatus status;
   private final LongSupplier clock;
   private final RunningTasks running;
@@ -57,7 +60,7 @@ public final class Dispatcher {
     this.running = new RunningTasks(clock);
     AfterUnlock afterUnlock = new AfterUnlock(this, runtime);
     this.lock = new PoolLock(afterUnlock);
-    this.state = new PoolState(this, afterUnlock, buffer, runtime);
+    this.state = new PoolState(this, afterUnlock, buffer, claims, runtime);
   }
 
   public PoolStatus status() {
@@ -94,7 +97,7 @@ public final class Dispatcher {
     }
     lock.lock();
     try {
-      state.drainBuffer();
+      state.drainBuffers();
       return state.offer(task);
     } finally {
       lock.unlock();
@@ -105,7 +108,7 @@ public final class Dispatcher {
   public void refuse(Task task, OutcomeReason outcome) {
     lock.lock();
     try {
-      state.drainBuffer();
+      state.drainBuffers();
       state.refuse(task, outcome);
     } finally {
       lock.unlock();
@@ -167,11 +170,33 @@ public final class Dispatcher {
     }
   }
 
+  /**
+   * As {@link #finish}, for a task that has no future and has completed. Returns the worker's next
+   * task if it came from the {@link ClaimBuffer}; {@link Worker#task} shows that one only later.
+   */
+  public @Nullable Task complete(Worker worker, Task task, long now) {
+    Task next = claims.claim(worker, task, now);
+    if (next != null) {
+      return next;
+    }
+    lock.lock();
+    try {
+      // The worker that held the lock may have opened the buffer again.
+      next = claims.claim(worker, task, now);
+      if (next == null) {
+        boolean unused = state.finish(worker, OutcomeReason.COMPLETED, null, now);
+      }
+      return next;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Removes a worker whose thread is ending, for whatever reason. */
   public void leave(Worker worker) {
     lock.lock();
     try {
-      state.drainBuffer();
+      state.drainBuffers();
       state.workers.remove(worker);
       state.rebalance();
     } finally {
@@ -193,7 +218,7 @@ public final class Dispatcher {
   void onThreadStartFailure(Worker worker, @Nullable Task cause, Throwable failure) {
     lock.lock();
     try {
-      state.drainBuffer();
+      state.drainBuffers();
       state.onThreadStartFailure(worker, cause, failure);
     } finally {
       lock.unlock();
@@ -248,7 +273,7 @@ public final class Dispatcher {
   public long tick() {
     lock.lock();
     try {
-      state.drainBuffer();
+      state.drainBuffers();
       return state.tick();
     } finally {
       lock.unlock();
@@ -370,7 +395,7 @@ public final class Dispatcher {
   private void update(Consumer<PoolState> change) {
     lock.lock();
     try {
-      state.drainBuffer();
+      state.drainBuffers();
       change.accept(state);
       state.rebalance();
     } finally {
@@ -381,7 +406,7 @@ public final class Dispatcher {
   private <T> T compute(Function<PoolState, T> action) {
     lock.lock();
     try {
-      state.drainBuffer();
+      state.drainBuffers();
       return action.apply(state);
     } finally {
       lock.unlock();

@@ -45,6 +45,12 @@ final class OutcomeRecorder {
     return unsettled;
   }
 
+  /** Settles a task whose worker went on through the {@link ClaimBuffer}, which has counted it. */
+  void finishClaimed(Task task) {
+    task.worker = null;
+    task.outcome = OutcomeReason.COMPLETED;
+  }
+
   /** Cancels a task that has no outcome. The caller then interrupts it and completes its future. */
   void cancel(Task task, boolean interrupt) {
     Worker worker = task.worker;

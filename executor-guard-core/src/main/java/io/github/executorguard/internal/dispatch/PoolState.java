@@ -52,9 +52,13 @@ final class PoolState {
   @SuppressWarnings("UnnecessaryLambda") // made once, so that draining needs no memory
   private final Consumer<Task> enqueueAtBack = task -> enqueue(task, false);
 
+  @SuppressWarnings("UnnecessaryLambda") // likewise
+  private final ClaimBuffer.Claims applyClaim = this::applyClaim;
+
   private final Dispatcher dispatcher;
   private final AfterUnlock afterUnlock;
   private final SubmissionBuffer buffer;
+  private final ClaimBuffer claims;
   private final PoolRuntime runtime;
   private final PoolStatus status;
   private final PoolCounters counters;
@@ -68,10 +72,12 @@ final class PoolState {
       Dispatcher dispatcher,
       AfterUnlock afterUnlock,
       SubmissionBuffer buffer,
+      ClaimBuffer claims,
       PoolRuntime runtime) {
     this.dispatcher = dispatcher;
     this.afterUnlock = afterUnlock;
     this.buffer = buffer;
+    this.claims = claims;
     this.runtime = runtime;
     status = dispatcher.status();
     counters = dispatcher.counters();
@@ -218,6 +224,7 @@ final class PoolState {
   // Workers
 
   @Nullable Task take(Worker worker, long now) {
+    applyClaims();
     boolean mayWork =
         worker.pooled
             && !status.paused
@@ -225,7 +232,7 @@ final class PoolState {
             && !workers.isAtLimit();
     Task task = mayWork ? select(worker, now) : null;
     if (task == null && buffer.isOpen()) {
-      drainBuffer();
+      drainBuffers();
       task = mayWork ? select(worker, now) : null;
     }
     if (task == null) {
@@ -247,8 +254,9 @@ final class PoolState {
   }
 
   boolean finish(Worker worker, OutcomeReason outcome, @Nullable Object result, long now) {
+    applyClaims();
     if (buffer.isStale(now)) {
-      drainBuffer();
+      drainBuffers();
     }
     stats.advance(now);
     Task task = requireNonNull(worker.task);
@@ -260,11 +268,42 @@ final class PoolState {
         && outcome == OutcomeReason.COMPLETED
         && worker.pooled
         && queue.startable() > 0) {
-      take(worker, now);
+      openClaimsAfter(take(worker, now), now);
       return false;
     }
     rebalance();
     return settledHere;
+  }
+
+  private void openClaimsAfter(@Nullable Task started, long now) {
+    if (started != null
+        && started.isClaimable()
+        && queue.hasClaimable()
+        && blocked.isEmpty() // they must get each slot that comes free
+        && !limit.isAdaptive()) {
+      try {
+        claims.open(queue, now);
+      } catch (OutOfMemoryError ignored) {
+        // Workers take the lock instead.
+      }
+    }
+  }
+
+  private void applyClaims() {
+    if (claims.isOpen()) {
+      claims.close(applyClaim);
+      publishGauges();
+    }
+  }
+
+  private void applyClaim(int workerIndex, Task next, long at) {
+    Worker worker = workers.get(workerIndex);
+    Task completed = requireNonNull(worker.task);
+    outcomes.finishClaimed(completed);
+    recordRun(worker, completed, at);
+    queue.remove(next);
+    workers.reassign(worker, next, at);
+    timeouts.watch(next);
   }
 
   private void recordRun(Worker worker, Task task, long now) {
@@ -407,7 +446,8 @@ final class PoolState {
 
   // The invariants
 
-  void drainBuffer() {
+  void drainBuffers() {
+    applyClaims();
     if (buffer.isOpen()) {
       buffer.closeAndDrain(enqueueAtBack);
       publishGauges();
@@ -425,7 +465,7 @@ final class PoolState {
 
   private void restoreInvariants() {
     if (workers.needsWakeUp()) {
-      drainBuffer();
+      drainBuffers();
     }
     if (!blocked.isEmpty() && !status.closed) {
       blocked.admit(() -> !isFull(), this::hasShareFor, enqueueAtBack);
@@ -469,7 +509,7 @@ final class PoolState {
                 ? Math.min(queue.startable(), freeWorkers())
                 : freeWorkers());
     int active = workers.size() - workers.free();
-    counters.setGauges(workers.size(), active, backlog - buffer.drained());
+    counters.setGauges(workers.size(), active, backlog - buffer.drained() + claims.applied());
     stats.recordGauges(active, Math.max(0, backlog));
   }
 

@@ -96,6 +96,17 @@ final class SingleQueue implements WaitingTasks {
   }
 
   @Override
+  public boolean hasClaimable() {
+    Task oldest = queue.oldest();
+    return oldest != null && oldest.isClaimable();
+  }
+
+  @Override
+  public void copyClaimable(@Nullable Task[] target) {
+    queue.copyClaimable(target);
+  }
+
+  @Override
   public boolean replaceOldest(Task task, int aboutToStart, OutcomeRecorder outcomes) {
     long now = task.submittedAt;
     boolean overloaded =

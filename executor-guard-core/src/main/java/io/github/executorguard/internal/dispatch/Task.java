@@ -124,9 +124,24 @@ public class Task {
     return sequenceOrStart;
   }
 
-  final void start(Worker runner, long now) {
-    worker = runner;
-    sequenceOrStart = now;
+  /** The time may have been read before the task arrived. */
+  final long startTimeAt(long now) {
+    return now - submittedAt < 0 ? submittedAt : now;
+  }
+
+  final void setStartedAt(long startedAt) {
+    sequenceOrStart = startedAt;
+  }
+
+  /**
+   * Returns whether it may pass through the {@link ClaimBuffer}. Nobody is told of its end, and it
+   * is like all such tasks in what a worker's own thread asks about its task.
+   */
+  boolean isClaimable() {
+    return timeout() == TaskSpec.NO_TIMEOUT
+        && spec.drainRound() == 0
+        && spec.generation() == 0
+        && !mayBeLoop();
   }
 
   public final OutcomeReason outcome() {

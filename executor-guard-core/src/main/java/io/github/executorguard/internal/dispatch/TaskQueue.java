@@ -138,6 +138,25 @@ final class TaskQueue {
     return oldest;
   }
 
+  /** Copies the oldest tasks, as far as they are claimable and in one list. */
+  void copyClaimable(@Nullable Task[] target) {
+    Task task = oldest();
+    long nextInOtherList = Long.MAX_VALUE;
+    for (TaskList list : lists) {
+      if (list.head != null && list.head != task) {
+        nextInOtherList = Math.min(nextInOtherList, list.head.sequence());
+      }
+    }
+    for (int i = 0;
+        i < target.length
+            && task != null
+            && task.isClaimable()
+            && task.sequence() < nextInOtherList;
+        i++, task = task.next) {
+      target[i] = task;
+    }
+  }
+
   /** Returns the normal task that arrived last. */
   @Nullable Task newest() {
     Task newest = null;

@@ -32,6 +32,14 @@ interface WaitingTasks {
    */
   boolean prepareToBuffer(Task example);
 
+  /** Returns whether the next task to start is {@linkplain Task#isClaimable claimable}. */
+  default boolean hasClaimable() {
+    return false;
+  }
+
+  /** Copies that task and those after it, as far as they are claimable and there is room. */
+  default void copyClaimable(@Nullable Task[] target) {}
+
   /** Adds the task in place of an older one, if the settings allow. Returns whether it did. */
   boolean replaceOldest(Task task, int aboutToStart, OutcomeRecorder outcomes);
 

@@ -51,6 +51,9 @@ public final class Worker {
   /** How long to wait for a signal when the pool has no task for it. */
   long idleNanos;
 
+  /** How many of the {@link ClaimBuffer}'s tasks it knows to be claimed. Its own thread uses it. */
+  long claimsSeen;
+
   // Used until its thread is started.
   @Nullable Task startedFor;
   @Nullable Worker nextToStart;
@@ -135,6 +138,7 @@ public final class Worker {
     return thread;
   }
 
+  /** While it runs a claimed task, this may be an earlier one: see {@link Task#isClaimable}. */
   public @Nullable Task task() {
     return task;
   }

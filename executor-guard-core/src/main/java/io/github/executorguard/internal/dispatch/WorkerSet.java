@@ -195,11 +195,17 @@ final class WorkerSet implements SingleQueue.Server {
     worker.task = task;
     worker.drainRound = task.spec.drainRound();
     worker.generation = task.spec.generation();
-    // The time may have been read before the task arrived.
-    long startedAt = now - task.submittedAt < 0 ? task.submittedAt : now;
+    long startedAt = task.startTimeAt(now);
     for (Task item = task; item != null; item = item.nextInBatch()) {
-      item.start(worker, startedAt);
+      item.worker = worker;
+      item.setStartedAt(startedAt);
     }
+  }
+
+  /** Replaces a pooled worker's task. Its thread, which is running, never sees that it has none. */
+  void reassign(Worker worker, Task task, long now) {
+    busy--;
+    assign(worker, task, now);
   }
 
   /** Frees a worker of its task. */

@@ -89,19 +89,19 @@ public final class TaskRunner {
   }
 
   private void run(Worker worker, Task task, ThreadState before) {
-    try {
-      timings.recordStart(worker, task);
-    } catch (OutOfMemoryError ignored) {
-      // The task matters more than its timing.
-    }
     if (task instanceof SubmittedTask submitted) {
       runSubmitted(worker, submitted, before);
-    } else {
-      runPlain(worker, (PlainTask) task, before);
+      return;
+    }
+    Task next = task;
+    while (next != null) {
+      next = runPlain(worker, (PlainTask) next, before);
     }
   }
 
-  private void runPlain(Worker worker, PlainTask task, ThreadState before) {
+  /** Returns the worker's next task, if it got one without the pool's lock. */
+  private @Nullable Task runPlain(Worker worker, PlainTask task, ThreadState before) {
+    recordStart(worker, task);
     OutcomeReason outcome = OutcomeReason.COMPLETED;
     try {
       task.run();
@@ -110,10 +110,16 @@ public final class TaskRunner {
       reportFailure(worker, task, e);
     }
     restoreThread(worker, task, before);
-    finish(worker, task, outcome, null);
+    long now = recordEnd(worker, task);
+    if (outcome == OutcomeReason.COMPLETED) {
+      return dispatcher.complete(worker, task, now);
+    }
+    boolean unused = dispatcher.finish(worker, outcome, null, now); // it has no future
+    return null;
   }
 
   private void runSubmitted(Worker worker, SubmittedTask task, ThreadState before) {
+    recordStart(worker, task);
     boolean finished = task.runOn(worker);
     restoreThread(worker, task, before);
     if (!finished) {
@@ -124,14 +130,28 @@ public final class TaskRunner {
     }
   }
 
-  /** Records the outcome, which frees the worker's slot, and then completes the future. */
-  void finish(Worker worker, Task task, OutcomeReason outcome, @Nullable Object result) {
+  private void recordStart(Worker worker, Task task) {
+    try {
+      timings.recordStart(worker, task);
+    } catch (OutOfMemoryError ignored) {
+      // The task matters more than its timing.
+    }
+  }
+
+  /** Returns the time of the run's end. */
+  private long recordEnd(Worker worker, Task task) {
     long now = dispatcher.now();
     try {
       timings.recordEnd(worker, task, now - task.startedAt());
     } catch (OutOfMemoryError ignored) {
       // The outcome matters more than the timing.
     }
+    return now;
+  }
+
+  /** Records the outcome, which frees the worker's slot, and then completes the future. */
+  void finish(Worker worker, Task task, OutcomeReason outcome, @Nullable Object result) {
+    long now = recordEnd(worker, task);
     if (!worker.isCaller()) {
       Thread.interrupted();
     }

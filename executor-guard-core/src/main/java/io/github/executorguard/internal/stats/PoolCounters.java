@@ -6,8 +6,9 @@ import java.util.function.LongSupplier;
 
 /**
  * A pool's counters and gauges. They are written only under the pool's lock, so an increment needs
- * no compare-and-set. Any thread may read them without the lock. Tasks pushed to the submission
- * buffer are counted there, and added when a figure is read.
+ * no compare-and-set. Any thread may read them without the lock. The dispatcher's two buffers keep
+ * their own counts, which are added when a figure is read: each push is a submitted task, and each
+ * claim a completed one.
  */
 @SuppressWarnings("EnumOrdinal") // the ordinals index an array and are never stored
 public final class PoolCounters {
@@ -17,9 +18,11 @@ public final class PoolCounters {
 
   private final AtomicLongArray values = new AtomicLongArray(QUEUED + 1);
   private final LongSupplier pushed;
+  private final LongSupplier claimed;
 
-  public PoolCounters(LongSupplier pushed) {
+  public PoolCounters(LongSupplier pushed, LongSupplier claimed) {
     this.pushed = pushed;
+    this.claimed = claimed;
   }
 
   public void countSubmitted() {
@@ -34,10 +37,10 @@ public final class PoolCounters {
     increment(outcome.ordinal());
   }
 
-  public void setGauges(int threads, int active, long queuedLessPushed) {
+  public void setGauges(int threads, int active, long queuedBeforeBuffers) {
     values.setRelease(THREADS, threads);
     values.setRelease(ACTIVE, active);
-    values.setRelease(QUEUED, queuedLessPushed);
+    values.setRelease(QUEUED, queuedBeforeBuffers);
   }
 
   private void increment(int index) {
@@ -53,7 +56,8 @@ public final class PoolCounters {
   }
 
   public long of(OutcomeReason outcome) {
-    return values.get(outcome.ordinal());
+    return values.get(outcome.ordinal())
+        + (outcome == OutcomeReason.COMPLETED ? claimed.getAsLong() : 0);
   }
 
   public long neverStarted() {
@@ -74,13 +78,14 @@ public final class PoolCounters {
 
   public int queued() {
     // In this order a slow reader can only miss newer tasks; it never sees more than there are.
-    return (int) Math.max(0, pushed.getAsLong() + values.get(QUEUED));
+    return (int) Math.max(0, pushed.getAsLong() + values.get(QUEUED) - claimed.getAsLong());
   }
 
   /** Copies the counts. Outcomes are read first, so they never add up to more than submitted. */
   public CounterSnapshot snapshot() {
     long[] copy = new long[CounterSnapshot.SIZE];
     Arrays.setAll(copy, values::get);
+    copy[OutcomeReason.COMPLETED.ordinal()] += claimed.getAsLong();
     copy[CounterSnapshot.SUBMITTED] = submitted();
     return new CounterSnapshot(copy);
   }

@@ -122,6 +122,40 @@ class EngineRaceTests {
   // The queue
 
   @Test
+  void withdrawalMeetsAClaim() {
+    race(
+        sized(1, 1, 2),
+        race -> {
+          race.execute();
+          race.execute();
+          CompletableFuture<String> third = race.execute();
+          race.workersArrive();
+          Task claimable = race.dispatcher.queued().get(1);
+          race.firstWorkerCompletesItsTask();
+          race.together(
+              () -> {
+                if (race.dispatcher.withdraw(claimable)) {
+                  race.expect(third.cancel(false), "a task runs once, or is withdrawn");
+                }
+              });
+        });
+  }
+
+  @Test
+  void workersClaimEachTaskOnce() {
+    race(
+        sized(2, 2, 4),
+        race -> {
+          for (int i = 0; i < 5; i++) {
+            race.execute();
+          }
+          race.workersArrive();
+          race.firstWorkerCompletesItsTask();
+          race.together(() -> {});
+        });
+  }
+
+  @Test
   void eachSubmittersTasksRunOnceAndInOrder() {
     race(
         sized(1, 1, 4),

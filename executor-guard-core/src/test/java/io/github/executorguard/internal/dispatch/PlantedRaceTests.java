@@ -48,6 +48,13 @@ class PlantedRaceTests {
             "taskMeetsTheLastWorkerRetiring",
             HANG),
         argumentSet(
+            "the claims are closed with a plain write",
+            "dispatch/ClaimBuffer",
+            "|| !opening.claims.compareAndSet(count, UNCLAIMED, CLOSED))) {",
+            "|| opening.claims.getAndSet(count, CLOSED) == CLOSED)) {",
+            "withdrawalMeetsAClaim",
+            "Broken: "),
+        argumentSet(
             "the lock is let go between finding room and taking it",
             "dispatch/PoolState",
             "boolean startsThread =",

@@ -107,6 +107,14 @@ public final class Race implements PoolRuntime {
     return submit(() -> "done");
   }
 
+  /** Executes a runnable, and returns a future that it completes. It may run only once. */
+  CompletableFuture<String> execute() {
+    CompletableFuture<String> ran = track(new CompletableFuture<>());
+    submitter.execute(
+        () -> expect(ran.complete("done"), "a task runs once, or is withdrawn"), null);
+    return ran;
+  }
+
   /** Submits a task that keeps its slot until every client has ended. */
   CompletableFuture<String> submitHeld() {
     return submit(
@@ -128,6 +136,13 @@ public final class Race implements PoolRuntime {
   /** Has the started workers reach the queue now, which brings the race closer to its start. */
   void workersArrive() {
     started.forEach(dispatcher::take);
+  }
+
+  /** Has the first worker run its task now. If others wait, that opens the claim buffer. */
+  void firstWorkerCompletesItsTask() {
+    Worker worker = started.element();
+    ((Runnable) worker.task()).run();
+    dispatcher.complete(worker, worker.task(), dispatcher.now());
   }
 
   /** Moves the clock, and does what the timer would. */

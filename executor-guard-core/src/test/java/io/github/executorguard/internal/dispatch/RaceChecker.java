@@ -108,6 +108,7 @@ final class RaceChecker {
               DetailedTask.class,
               HeldCallers.class,
               SubmissionBuffer.class,
+              ClaimBuffer.class,
               TaskSubmitter.class,
               LockSupport.class,
               PoolLog.class,

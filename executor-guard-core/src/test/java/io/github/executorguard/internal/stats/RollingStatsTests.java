@@ -15,7 +15,7 @@ class RollingStatsTests {
   private static final long SECOND = RollingStats.SECOND;
   private static final long MILLI = SECOND / 1000;
 
-  private final PoolCounters counters = new PoolCounters(() -> 0);
+  private final PoolCounters counters = new PoolCounters(() -> 0, () -> 0);
   private final BaselineLearner learner = new BaselineLearner();
   private final RollingStats stats = new RollingStats(counters, 0, learner::learn);
 
