@@ -37,7 +37,7 @@ final class TaskSpecs {
     int round = rounds.roundOf(parent, generation);
     boolean mayBeLoop = rounds.mayBeLoop(body);
 
-    int slot = (name.hashCode() + kind.ordinal()) & (SLOTS - 1);
+    int slot = (name.hashCode() + kind.hashCode()) & (SLOTS - 1);
     TaskSpec spec = recent[slot];
     if (spec == null
         || spec.kind() != kind

@@ -53,7 +53,7 @@ class PlantedRaceTests {
             "|| !opening.claims.compareAndSet(count, UNCLAIMED, CLOSED))) {",
             "|| opening.claims.getAndSet(count, CLOSED) == CLOSED)) {",
             "withdrawalMeetsAClaim",
-            "Broken: "),
+            "Broken: a task runs once"),
         argumentSet(
             "the lock is let go between finding room and taking it",
             "dispatch/PoolState",

@@ -15,7 +15,14 @@ import org.openjdk.jmh.runner.RunnerException;
 
 /** Compares the cost of a task, and of a rejection, with the peers'. */
 public final class CostReport {
-  private static final List<Integer> SENDERS = List.of(1, 4, 16);
+  private record Load(String title, int senders, int taskMicros) {}
+
+  private static final List<Load> LOADS =
+      List.of(
+          new Load("1 sender", 1, 0),
+          new Load("4 senders", 4, 0),
+          new Load("16 senders", 16, 0),
+          new Load("4 senders, 10 µs tasks", 4, 10));
   private static final List<Contender> RIVALS = List.of(TIMED_STOCK, DYNAMIC_TP);
   private static final double TARGET = 2;
 
@@ -31,31 +38,36 @@ public final class CostReport {
     // Forks differ far more than a fork's iterations do, so there are many short ones.
     int rounds = plan.scale(7);
     Table table = new Table("Pool");
-    for (int senders : SENDERS) {
+    for (Load load : LOADS) {
       for (int round = 0; round < rounds; round++) {
         for (Contender pool : Contender.values()) {
           if (round == 0 || pool == GUARDED || RIVALS.contains(pool)) {
-            trials.fork(Trials.name("cost", pool, senders), sending(pool, senders));
+            trials.fork(
+                Trials.name("cost", pool, load.senders(), load.taskMicros()), sending(pool, load));
           }
         }
       }
-      String column = senders == 1 ? "1 sender" : senders + " senders";
+      String column = load.title();
       for (Contender pool : Contender.values()) {
-        trials.of(sending(pool, senders)).showIn(table, pool.title, column, "%.2f");
+        trials
+            .of(sending(pool, load))
+            .showIn(table, pool.title, column, load.taskMicros() == 0 ? "%.2f" : "%.3f");
       }
-      double ours = trials.of(sending(GUARDED, senders)).median();
+      double ours = trials.of(sending(GUARDED, load)).median();
       for (Contender rival : RIVALS) {
-        double theirs = trials.of(sending(rival, senders)).median();
-        table.putRatio("ratio to " + rival.title + " (target 2x)", column, ours / theirs, TARGET);
+        double theirs = trials.of(sending(rival, load)).median();
+        double target = load.taskMicros() == 0 ? TARGET : 1;
+        table.putRatio("ratio to " + rival.title, column, ours / theirs, target);
       }
     }
     return table.section(
         "Cost for each task",
         """
-        Millions of empty tasks completed a second, by 2 to 5 threads with a queue of 10,000: the
+        Millions of tasks completed a second, by 2 to 5 threads with a queue of 10,000: the
         median (and quartiles) of JMH iterations. The pools behind a ratio take turns for %d forks,
         and the others have one. Senders keep at most 8,000 tasks outstanding, so none is rejected.
-        Each pool runs in a Boot application with Actuator and Prometheus.
+        Each pool runs in a Boot application with Actuator and Prometheus. The target ratio is 2 with
+        empty tasks, and 1 with tasks that compute for 10 µs.
         """
             .formatted(rounds));
   }
@@ -79,9 +91,13 @@ public final class CostReport {
         """);
   }
 
-  private static Trial sending(Contender pool, int senders) {
+  private static Trial sending(Contender pool, Load load) {
     return new Trial(
-        CostBenchmark.class, "execute", Mode.Throughput, senders, Map.of("contender", pool));
+        CostBenchmark.class,
+        "execute",
+        Mode.Throughput,
+        load.senders(),
+        Map.of("contender", pool, "taskMicros", load.taskMicros()));
   }
 
   private static Trial rejecting(Contender pool) {

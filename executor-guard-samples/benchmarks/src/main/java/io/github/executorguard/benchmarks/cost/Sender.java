@@ -5,9 +5,9 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Sends empty tasks as fast as a pool completes them. Tasks go in waves, and the last of a wave
- * reports back; since the pools serve in order, the rest have been taken by then. At most two waves
- * are out, so the backlog is bounded, the pool is never full, and tasks share no counter.
+ * Sends tasks as fast as a pool completes them. Tasks go in waves, and the last of a wave reports
+ * back; since the pools serve in order, the rest have been taken by then. At most two waves are
+ * out, so the backlog is bounded, the pool is never full, and tasks share no counter.
  */
 final class Sender {
   /** The tasks in one call of {@link #send}. */
@@ -29,12 +29,16 @@ final class Sender {
   }
 
   void send(Executor pool) throws InterruptedException {
+    send(pool, EMPTY);
+  }
+
+  void send(Executor pool, Runnable task) throws InterruptedException {
     for (int done = 0; done < TASKS; done += wave) {
       if (!waves.tryAcquire(30, TimeUnit.SECONDS)) {
         throw new IllegalStateException("The pool has stopped running tasks");
       }
       for (int i = 1; i < wave; i++) {
-        pool.execute(EMPTY);
+        pool.execute(task);
       }
       pool.execute(last);
     }
