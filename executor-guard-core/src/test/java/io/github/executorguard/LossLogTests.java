@@ -75,4 +75,19 @@ class LossLogTests {
 
     assertThat(fixture.log).hasSize(1);
   }
+
+  @Test
+  void aPoolWhoseThreadsAreHeldByAbandonedTasksHasNotRecovered() {
+    pool = fixture.bare(sized(1, 1, 5).timeout(ofSeconds(1)));
+    pool.execute(fixture::holdUninterruptibly);
+    await().until(() -> !pool.engine.dispatcher().running().sample().isEmpty());
+    pass(ofSeconds(2));
+    await().until(() -> fixture.log.stream().anyMatch(line -> line.contains("ran for 1000 ms")));
+
+    pass(ofSeconds(5));
+    assertThat(fixture.log).noneMatch(line -> line.contains("recovered after"));
+
+    fixture.release();
+    await().until(() -> fixture.log.stream().anyMatch(line -> line.contains("recovered after")));
+  }
 }

@@ -16,7 +16,7 @@ final class LossExceptions {
   static RuntimeException create(Task lost) {
     OutcomeReason outcome = lost.outcome();
     if (outcome == OutcomeReason.EXPIRED || outcome == OutcomeReason.TIMED_OUT) {
-      long lostAt = ((DetailedTask) lost).lostAt; // only a future shows a timeout
+      long lostAt = lost instanceof DetailedTask detailed ? detailed.lostAt : lost.deadline();
       long startedAt = outcome == OutcomeReason.EXPIRED ? lostAt : lost.startedAt();
       return new PoolTimeoutException(
           lost.dispatcher().profile().name(),

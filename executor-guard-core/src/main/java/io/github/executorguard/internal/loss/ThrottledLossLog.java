@@ -11,6 +11,7 @@ import io.github.executorguard.internal.logging.PoolLog;
 import io.github.executorguard.internal.settings.Bounds;
 import io.github.executorguard.internal.stats.CounterSnapshot;
 import io.github.executorguard.internal.stats.OutcomeReason;
+import io.github.executorguard.internal.stats.PoolCounters;
 import io.github.executorguard.internal.text.Text;
 import io.github.executorguard.internal.threads.PoolTimer;
 import java.util.concurrent.Executor;
@@ -138,10 +139,7 @@ public final class ThrottledLossLog {
             .formatted(
                 counts.minus(atLastEnd).describeLosses(),
                 NANOSECONDS.toSeconds(lastLossAt - startedAt) + 1);
-    boolean hasRoom =
-        Bounds.hasRoom(
-            profile, (long) dispatcher.counters().active() + dispatcher.counters().queued());
-    if (now - lastLossAt >= quiet && hasRoom) {
+    if (now - lastLossAt >= quiet && canTakeWork(counts)) {
       inEpisode = false;
       atLastEnd = counts;
       return "Pool '%s' has recovered after %s.".formatted(profile.name(), total);
@@ -151,6 +149,16 @@ public final class ThrottledLossLog {
       return "Pool '%s' is still losing tasks: %s.".formatted(profile.name(), total);
     }
     return null;
+  }
+
+  /** Returns whether the pool has room, and a thread that no abandoned task holds. */
+  private boolean canTakeWork(CounterSnapshot counts) {
+    PoolCounters gauges = dispatcher.counters();
+    int active = gauges.active();
+    int queued = gauges.queued();
+    long unfinished = counts.submitted() - counts.sum(outcome -> true);
+    boolean allHeld = active > 0 && active >= gauges.threads() && unfinished <= queued;
+    return !allHeld && Bounds.hasRoom(dispatcher.profile(), (long) active + queued);
   }
 
   /** Ends an episode at once, so that a process about to exit logs its total. */
