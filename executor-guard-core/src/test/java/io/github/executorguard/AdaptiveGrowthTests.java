@@ -80,6 +80,26 @@ class AdaptiveGrowthTests {
   }
 
   @Test
+  void aShutdownGivesTheQueueTheThreadsThatItNeedsToFinishInTime() {
+    GuardedExecutor pool = fixture.timed(adaptive(1, 16, 2000));
+    CountDownLatch sixteen = new CountDownLatch(16);
+    for (int i = 0; i < 2000; i++) {
+      pool.execute(
+          () -> {
+            sixteen.countDown();
+            PoolFixture.awaitUninterruptibly(sixteen);
+          });
+    }
+    await().until(() -> pool.getActiveCount() == 1);
+    fixture.pass(ofMillis(400));
+    await().until(() -> pool.getActiveCount() == 2);
+
+    pool.shutdown(); // the clock stands still, so no further stall raises the limit
+
+    assertThat(fixture.tasks("completed", "none")).isEqualTo(2000);
+  }
+
+  @Test
   void tasksThatHangTakeItToTheMaximumAndNoFurther() {
     GuardedExecutor pool = fixture.timed(adaptive(1, 6, 10));
     fixture.fill(pool, 16);
@@ -137,7 +157,7 @@ class AdaptiveGrowthTests {
     await().until(() -> pool.getActiveCount() == 4);
     pool.reconfigure(it -> it.growth(Growth.ADAPTIVE));
 
-    for (int ended = 1; ended <= 60; ended++) {
+    for (int ended = 1; ended <= 80 && limit(pool) == 4; ended++) {
       int count = ended;
       fixture.pass(ofMillis(5));
       ends.release();
@@ -145,6 +165,7 @@ class AdaptiveGrowthTests {
     }
 
     assertThat(limit(pool)).as("every task failed").isEqualTo(2);
+    ends.release(2);
     await().until(() -> pool.getActiveCount() == 2);
     assertThat(pool.getPoolSize()).isEqualTo(4);
     pool.reconfigure(it -> it.keepAlive(Duration.ZERO));

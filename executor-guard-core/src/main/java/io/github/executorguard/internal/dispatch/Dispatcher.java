@@ -314,6 +314,11 @@ public final class Dispatcher {
     update(PoolState::close);
   }
 
+  /** Tells an adaptive limit that a drain has only this long left. */
+  public void finishWithin(long nanos) {
+    update(pool -> pool.limit.finishWithin(nanos));
+  }
+
   /** Accepts tasks again after a close. */
   public void reopen() {
     update(pool -> status.closed = false);

@@ -39,7 +39,7 @@ final class LimitUpdater {
       return;
     }
     if (adaptive == null) {
-      adaptive = new AdaptiveLimit(workers.busy());
+      adaptive = new AdaptiveLimit(workers.busy(), clock.getAsLong());
     }
     adaptive.setRange(Bounds.coreThreads(profile), profile.maxSize());
     status.limit = adaptive.limit();
@@ -47,6 +47,20 @@ final class LimitUpdater {
 
   boolean isAdaptive() {
     return adaptive != null;
+  }
+
+  /** Notes that a pooled worker has been given a task or batch. */
+  void onRunStart(Task task) {
+    if (adaptive != null) {
+      adaptive.onRunStart(task.startedAt(), workers.busy());
+    }
+  }
+
+  /** Notes that tasks which have not ended within this time will be lost. */
+  void finishWithin(long nanos) {
+    if (adaptive != null) {
+      adaptive.finishBy(clock.getAsLong() + nanos);
+    }
   }
 
   /** Notes the end of a task or batch that a pooled worker ran. It must have its outcome. */

@@ -248,6 +248,7 @@ final class PoolState {
     Task task = queue.take(now, outcomes);
     if (task != null) {
       workers.assign(worker, task, now);
+      limit.onRunStart(task);
       timeouts.watch(task);
     }
     return task;

@@ -117,6 +117,7 @@ public final class Drain {
       return true;
     }
     pools.forEach(pool -> pool.dispatcher().resume());
+    pools.forEach(pool -> pool.dispatcher().finishWithin(nanos));
     long start = System.nanoTime();
     boolean inTime =
         poll(

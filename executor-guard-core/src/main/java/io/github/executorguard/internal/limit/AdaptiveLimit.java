@@ -1,81 +1,108 @@
 package io.github.executorguard.internal.limit;
 
-import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides how many tasks a pool runs at once: the fewest that complete the most.
  *
- * <p>It works in rounds. Each {@link Round} measures the cost of a task at one limit, the {@link
- * CapacityEstimate} takes that in, and the next limit is the estimate's median. Every other round
- * tries the high or the low end of what is still plausible, which is the median itself once the
- * estimate is sure. The limit rises only if tasks waited for it. While it climbs by doubling,
- * rounds are as short as can be: a low limit yields few runs, and a doubling too many is easy to
- * see.
+ * <p>It lets enough runs start to fill a {@link Round}, waits until most of them have ended, and
+ * moves the limit towards the knee that the {@link CapacityEstimate} then gives. It rises only if
+ * tasks waited for it. Now and then it tries a lower or a higher limit, since only that shows the
+ * cost without contention, or spare capacity.
  *
- * <p>No round ends while no task does. So if tasks wait and none ends for long, the limit doubles,
- * again and again: the running tasks may hang, or wait for the queued ones. Once tasks end again,
- * those that still hang get a thread each on top of the chosen limit, and are not measured.
+ * <p>If tasks wait and none ends for long, the limit doubles, again and again: the running tasks
+ * may hang, or wait for the queued ones. Once tasks end again, those that still hang get a thread
+ * each on top of the chosen limit.
  *
- * <p>Times are in nanoseconds. Only {@link #setRange} and {@link #explain} need memory. Not
- * thread-safe.
+ * <p>Times are in nanoseconds. The constants were chosen by simulation. Only the constructor,
+ * {@link #setRange} and {@link #explain} need memory. Not thread-safe.
  */
 public final class AdaptiveLimit {
   /** Long against the scheduler's noise, and against the work of updating the estimate. */
-  private static final long MIN_ROUND = TimeUnit.MILLISECONDS.toNanos(80);
+  private static final double MIN_ROUND = 120e6;
 
-  /** A round goes on until its cost is known to about a third, which is enough to be of use. */
-  private static final double MAX_VARIANCE = 0.1;
+  /** A round has this many runs for each unit of their variance, so its cost is known to 20%. */
+  private static final double RUNS = 25;
 
-  /** But it needs no more runs than this, so that it ends even if they all fail. */
-  private static final int ENOUGH_RUNS = 50;
+  /** But no more than this many for each thread, or a limit that is too low would last long. */
+  private static final double WAVES = 4;
 
-  /** A long round counts as this many tenths of a second, or it would forget all earlier ones. */
-  private static final double MAX_TENTHS = 3;
+  /** While the limit climbs, rounds are this much shorter: a step too many is easy to see. */
+  private static final double CLIMBING_ROUND = 0.25;
 
-  /** The quantiles that are tried. Only a try shows spare capacity, so the higher is bolder. */
-  private static final double HIGH = 0.75;
+  /** A round is judged no sooner than this many long run times after it began. */
+  private static final double MIN_WAIT = 1.1;
 
-  private static final double LOW = 0.08;
+  /** And no later than this many after it was full, so that an overload is soon left. */
+  private static final double MAX_WAIT = 1.6;
 
-  /** Once in this many rounds, a higher or a lower limit is tried however sure the estimate is. */
+  /** The first step up, as a share. It costs little if it is wrong, and still shows over noise. */
+  private static final double MIN_STEP = 0.16;
+
+  /** Steps grow by this factor while the knee stays ahead. Faster growth overshoots on noise. */
+  private static final double STEP_GROWTH = 1.4;
+
+  /** Near the maximum size, a step at most about doubles the limit. */
+  private static final double LARGE_STEP = 0.9;
+
+  /** Far below it, an overshoot is less likely, and a step may quadruple the limit. */
+  private static final double LARGEST_STEP = 3;
+
+  /** Between the two, the step is this times the square root of what is left to the maximum. */
+  private static final double BOLDNESS = 0.3;
+
+  /** A large step starts from this quantile of the knee, since an overshoot is slow to undo. */
+  private static final double SAFE = 0.2;
+
+  /** It needs most of the recent run time to be known: the runs under way may be very slow. */
+  private static final double MAX_GUESSED = 0.35;
+
+  /** Every fourth round tries this quantile, which is the median once the estimate is sure. */
+  private static final double LOW = 0.2;
+
+  /** That try keeps this share of the threads. */
+  private static final double LOWEST_TRY = 0.7;
+
+  /** So many rounds after a rise, a higher limit is tried however sure the estimate is. */
+  private static final int FIRST_CHECK = 10;
+
+  /** Such checks then grow rarer, since each costs throughput, to one in this many rounds. */
   private static final int CHECK_EVERY = 24;
 
-  /**
-   * The first step up, as a share: it costs little if it is wrong. Steps then grow to a doubling.
-   */
-  private static final double MIN_STEP = 0.1;
+  /** One round, which may be an outlier, leaves at least this share of the threads in use. */
+  private static final double DEEPEST_CUT = 0.62;
 
-  /**
-   * Steps grow by this factor while the estimate stays ahead. Faster growth overshoots on noise.
-   */
-  private static final double STEP_GROWTH = 1.6;
-
-  /** A lower limit is tried at no less than this share of the median, for the same reason. */
-  private static final double LOWEST_TRY = 0.77;
-
-  /** One round, which may be an outlier, leaves at least this share of the limit in use. */
-  private static final double DEEPEST_CUT = 0.35;
-
-  /** A load that uses less than this share of the limit is light. */
-  private static final double LIGHT_LOAD = 0.5;
-
-  /** A light load still counts if tasks take this many times as long as usual: that is no noise. */
-  private static final double CLEARLY_SLOW = 4;
-
-  /** A silence is a stall after this many run times. Overload can slow tasks nearly that much. */
-  private static final int STALL_RUNS = 20;
+  /** A silence is a stall after this many run times. Overload can slow tasks nearly so. */
+  private static final double STALL_RUNS = 40;
 
   /** And never before this, so that a pause of the JVM or the network is not one. */
-  private static final long MIN_STALL = TimeUnit.MILLISECONDS.toNanos(300);
+  private static final long MIN_STALL = 300_000_000;
 
-  private final Round round = new Round();
-  private CapacityEstimate estimate = new CapacityEstimate(1);
+  /** A drain aims to use this share of its time, since the last tasks must also end within it. */
+  private static final double HURRY = 0.33;
+
+  private final CapacityEstimate estimate;
   private int min = 1;
   private int max = 1;
   private int limit;
 
   /** The limit without what stalls have added to it. */
   private int chosen;
+
+  /** The estimate's median, or 0 before the first measurement. */
+  private double knee;
+
+  private double step = LARGEST_STEP;
+  private int checkAfter = FIRST_CHECK;
+  private long checkedAt;
+  private long decisions;
+  private boolean checking;
+  private boolean failing;
+
+  /** The full round that the next decision waits for. */
+  private @Nullable Round awaited;
+
+  private long awaitedSince;
 
   /** Whether no task has ended since the latest stall. */
   private boolean stalled;
@@ -84,35 +111,29 @@ public final class AdaptiveLimit {
   private int stalledRuns;
 
   private long stallEndedAt;
-
-  /** The estimate's median, or 0 before the first measurement. */
-  private int best;
-
-  private double step = 1;
-  private long rounds;
-  private boolean failing;
-
-  /** How many runs must end before the next round begins, so that it sees only the new limit. */
-  private int runsToSkip = 1;
-
-  private int running;
-  private boolean waiting;
-  private boolean waitedInRound;
-  private long updatedAt;
-  private long progressAt;
   private long stallAfter = MIN_STALL;
   private boolean measuredSinceStall;
+  private long progressAt;
+
+  /** Threads read the clock before they take the pool's lock, so times may come out of order. */
+  private long latestTime;
+
+  private long deadline;
+  private int running;
+  private boolean waiting;
+  private boolean waitedForLimit;
 
   /** Starts at this limit, once {@link #setRange} has been called. */
-  public AdaptiveLimit(int initial) {
+  public AdaptiveLimit(int initial, long now) {
     chosen = initial;
+    latestTime = now;
+    deadline = now;
+    estimate = new CapacityEstimate(now + 1); // earlier runs are not measured
   }
 
-  /** Sets the lowest and highest limit. With a new maximum, the estimate starts afresh. */
+  /** Sets the lowest and highest limit. */
   public void setRange(int min, int max) {
-    if (max != this.max) {
-      estimate = new CapacityEstimate(max);
-    }
+    estimate.setMax(max);
     this.min = min;
     this.max = max;
     chosen = inRange(chosen);
@@ -123,134 +144,168 @@ public final class AdaptiveLimit {
     return limit;
   }
 
-  /** Takes note of the tasks that run, and of those that could start if the limit allowed. */
-  public void update(long now, int runningNow, int waitingNow) {
-    advance(now);
+  /** Takes note of the start of a task or a batch, with which this many now run. */
+  public void onRunStart(long startedAt, int runningNow) {
+    advance(startedAt);
     running = runningNow;
-    stalledRuns = Math.min(stalledRuns, running); // a worker that is replaced reports no end
-    if (!waiting) {
-      progressAt = now;
-    } else if (now - nextUpdate() >= 0) {
-      progressAt = now;
-      if (running >= limit && limit < max) {
-        limit = inRange(2.0 * limit);
-        stallAfter *= 2;
-        stalled = true;
-      }
-    }
-    waiting = waitingNow > 0;
-    waitedInRound |= waiting && running >= limit;
-  }
-
-  /** Returns when {@link #update} is due, if tasks wait and nothing else happens. */
-  public long nextUpdate() {
-    return progressAt + stallAfter;
-  }
-
-  /** Lets one task more start than now run, because they cannot end without it. */
-  public void raiseAbove(int runningNow) {
-    moveTo(Math.max(chosen, runningNow + 1 - stalledRuns));
+    estimate.onStart(startedAt, Math.max(1, running - stalledRuns));
   }
 
   /** Takes note of the end of a task or a batch, of which this many tasks succeeded. */
   public void onRunEnd(long startedAt, long now, int successes) {
     advance(now);
-    progressAt = updatedAt;
+    progressAt = latestTime;
+    estimate.onEnd(startedAt, now, successes);
     if (stalledRuns > 0 && startedAt - stallEndedAt < 0) {
       stalledRuns--;
-      runsToSkip = Math.max(runsToSkip, 1);
     }
     if (stalled) {
       // A single stall was the downstream's. If it comes back at once, the threads were needed.
       chosen = measuredSinceStall ? chosen : limit;
       stalledRuns = measuredSinceStall ? running - 1 : 0;
       stallEndedAt = now;
-      runsToSkip = chosen;
       stalled = false;
       measuredSinceStall = false;
     }
     limit = inRange(chosen + stalledRuns);
-    if (runsToSkip > 0) {
-      runsToSkip--;
-    } else {
-      round.addRun(now - startedAt, successes);
-      if (!isRoundComplete()) {
-        return;
+  }
+
+  /** Takes note of the tasks that run, and of those that could start if the limit allowed. */
+  public void update(long now, int runningNow, int waitingNow) {
+    advance(now);
+    running = runningNow;
+    stalledRuns = Math.min(stalledRuns, running); // a worker that is replaced reports no end
+    if (awaited == null && isFull(estimate.current(), now)) {
+      awaited = estimate.current();
+      awaitedSince = now;
+      openRound();
+    }
+    if (!waiting) {
+      progressAt = now;
+    } else if (now - progressAt >= stallAfter) {
+      progressAt = now;
+      if (running >= limit && limit < max) {
+        limit = inRange(Math.max(2.0 * limit, running + chosen));
+        stallAfter *= 2;
+        stalled = true;
+        openRound();
       }
-      endRound();
     }
-    round.restart(updatedAt);
-    waitedInRound = false;
+    waiting = waitingNow > 0;
+    waitedForLimit |= waiting && running >= limit;
+    if (awaited != null && !stalled && isReady(awaited, now)) {
+      decide(awaited, now);
+      awaited = null;
+      waitedForLimit = false;
+      measuredSinceStall = true;
+    }
+    if (deadline - now > 0) {
+      double runTime = Math.max(estimate.meanRunTime(), stalled ? (double) stallAfter : 0);
+      double needed = waitingNow * runTime / (HURRY * (double) (deadline - now));
+      raiseTo(Math.min(needed, knee == 0 ? max : estimate.quantile(1 - SAFE)));
+    }
   }
 
-  /** Threads read the clock before they take the pool's lock, so times may come out of order. */
+  /** Returns when {@link #update} is due, if tasks wait and nothing else happens. */
+  public long nextUpdate() {
+    return latestTime + Math.min(progressAt + stallAfter - latestTime, maxWait());
+  }
+
+  /** Lets one task more start than now run, because they cannot end without it. */
+  public void raiseAbove(int runningNow) {
+    raiseTo(runningNow + 1 - stalledRuns);
+  }
+
+  /** Until then, skips the climb as far as the waiting tasks need it, but not past a known knee. */
+  public void finishBy(long deadline) {
+    this.deadline = deadline;
+  }
+
+  private void raiseTo(double threads) {
+    int before = limit;
+    moveTo(Math.max(chosen, threads));
+    limit = Math.max(before, limit); // it may have been doubled by a stall
+  }
+
   private void advance(long now) {
-    if (running == 0 || now - updatedAt > 0) {
-      round.addTime(now - updatedAt, running - stalledRuns);
-      updatedAt = now;
-    }
+    latestTime = now - latestTime > 0 ? now : latestTime;
   }
 
-  /** Tasks of one length end in waves, so a round holds the same number of runs for each thread. */
-  private boolean isRoundComplete() {
-    boolean usable = isClimbing() ? !round.allFailed() : round.variance() <= MAX_VARIANCE;
-    return round.runs() % chosen == 0
-        && round.age(updatedAt) >= MIN_ROUND
-        && (usable || round.runs() >= ENOUGH_RUNS);
+  private void openRound() {
+    estimate.openRound(latestTime + 1);
+    awaited = awaited == estimate.current() ? null : awaited; // so old that it has been reused
   }
 
-  private boolean isClimbing() {
-    return step >= 1;
+  private boolean isFull(Round round, long now) {
+    double size = step >= LARGE_STEP ? CLIMBING_ROUND : 1;
+    double runs = Math.max(size * Math.min(RUNS * estimate.runVariance(), WAVES * chosen), chosen / 2.0);
+    return round.started() > 0
+        && round.age(now) >= size * MIN_ROUND
+        && (round.started() >= runs || (round.age(now) >= maxWait() && !round.hasMostlyEnded()));
   }
 
-  private void endRound() {
-    stallAfter = Math.max(MIN_STALL, (long) (STALL_RUNS * round.threadTimePerRun()));
-    measuredSinceStall = true;
-    if (round.threads() < chosen * LIGHT_LOAD
-        && (round.allFailed() || estimate.slowdown(round.cost()) < CLEARLY_SLOW)) {
-      return; // a light load says nothing about the limit
-    }
-    failing = round.allFailed();
+  private boolean isReady(Round round, long now) {
+    return (round.hasMostlyEnded() && round.age(now) >= MIN_WAIT * estimate.longRunTime())
+        || now - awaitedSince >= maxWait();
+  }
+
+  private long maxWait() {
+    return knee == 0 ? Long.MAX_VALUE : (long) Math.max(MIN_ROUND, MAX_WAIT * estimate.longRunTime());
+  }
+
+  private void decide(Round round, long now) {
+    failing = round.succeeded() == 0 && round.hasMostlyEnded();
     if (failing) {
-      step = MIN_STEP; // the estimate has learned nothing, and would double the limit again
+      step = MIN_STEP;
       moveTo(chosen / 2.0); // they may all be timing out from overload
       return;
     }
-    double variance = round.variance();
-    // The logarithm of a noisy mean is too low, by half its variance.
-    double cost = round.cost() + Math.min(variance, MAX_VARIANCE) / 2;
-    double tenths = Math.min(MAX_TENTHS, (double) round.age(updatedAt) / 1e8);
-    estimate.observe(round.threads(), cost, variance, tenths);
-    best = estimate.quantile(0.5);
-    step =
-        best > chosen * (1 + step) ? Math.min(1, STEP_GROWTH * step) : Math.max(MIN_STEP, step / 4);
-    int median = inRange(best);
-    double highest = waitedInRound ? Math.ceil(Math.min(chosen, median) * (1 + step)) : chosen;
-    double inUse = Math.min(chosen, round.threads() / LIGHT_LOAD);
-    moveTo(Math.max(inUse * DEEPEST_CUT, Math.min(highest, nextTry(median))));
+    estimate.update(round, now);
+    knee = estimate.quantile(0.5);
+    stallAfter = Math.max(MIN_STALL, (long) (STALL_RUNS * estimate.meanRunTime()));
+    double wanted = wanted();
+    if (waitedForLimit) {
+      wanted = Math.min(wanted, highest());
+    } else if (wanted >= round.threads()) {
+      return; // the limit holds nothing back, and a light load is no reason to move it
+    }
+    moveTo(Math.max(wanted, DEEPEST_CUT * Math.min(chosen, round.threads())));
   }
 
-  private double nextTry(int median) {
-    rounds++;
-    if (rounds % 2 != 0) {
-      return median;
+  /** Returns the knee, or a limit to try. A check goes on for as long as the knee keeps up. */
+  private double wanted() {
+    decisions++;
+    boolean keptUp = checking && Math.round(knee) >= chosen;
+    if (keptUp || step >= LARGE_STEP) {
+      checkAfter = FIRST_CHECK;
+      checkedAt = decisions;
     }
-    boolean check = rounds % CHECK_EVERY == 0;
-    if (rounds % 4 == 0 && rounds % (3 * CHECK_EVERY) != 0) {
-      return check ? max : estimate.quantile(HIGH);
+    checking = waitedForLimit && chosen < max && (keptUp || decisions - checkedAt >= checkAfter);
+    if (checking) {
+      checkAfter = Math.min(2 * checkAfter, CHECK_EVERY);
+      checkedAt = decisions;
+      return max;
     }
-    double lowest = Math.min(median - 1, median * LOWEST_TRY);
-    return check ? lowest : Math.max(lowest, estimate.quantile(LOW));
+    double lowest = Math.min(inRange(knee) - 1, inRange(knee) * LOWEST_TRY);
+    return decisions % 4 == 2 ? Math.max(lowest, estimate.quantile(LOW)) : knee;
+  }
+
+  /** Adjusts the step, and returns how high it reaches. */
+  private double highest() {
+    double bold = Math.min(LARGEST_STEP, BOLDNESS * Math.sqrt((double) max / chosen));
+    boolean ahead = checking || knee > chosen * (1 + Math.min(1, step));
+    step = ahead ? Math.min(step * STEP_GROWTH, Math.max(LARGE_STEP, bold)) : MIN_STEP;
+    double reach = 1 + (estimate.guessedShare() > MAX_GUESSED ? MIN_STEP : step);
+    double from = checking ? chosen : Math.min(chosen, estimate.quantile(SAFE));
+    return Math.max(chosen, Math.ceil(from * reach));
   }
 
   private void moveTo(double wanted) {
-    int next = inRange(wanted);
-    // The more run times vary, the longer it takes until long runs hold their share of the threads.
-    runsToSkip = (int) Math.ceil(round.spread() * Math.abs(next - chosen));
-    if (next < chosen || (next > chosen && !isClimbing())) {
-      runsToSkip += Math.max(running - stalledRuns, next);
+    if (inRange(wanted) != chosen) {
+      estimate.current().onLimitChange((double) inRange(wanted) / chosen);
+      chosen = inRange(wanted);
+      openRound();
     }
-    chosen = next;
     limit = inRange(chosen + stalledRuns);
   }
 
@@ -268,13 +323,14 @@ public final class AdaptiveLimit {
   }
 
   private String reason() {
+    long best = Math.round(knee);
     if (stalled) {
       return "tasks were waiting and none of the running ones ended";
     } else if (failing) {
       return "every recent task failed or timed out";
     } else if (best == 0) {
       return "the pool has not yet been busy for long enough to find a better one";
-    } else if (best > chosen * (1 + 3 * MIN_STEP) || best >= max) {
+    } else if (best > 1.5 * chosen || best >= max) {
       return "more threads have so far completed more tasks; "
           + (limit == max ? "max-size allows no more" : "it rises while tasks wait");
     } else if (best < min) {

@@ -1,51 +1,42 @@
 package io.github.executorguard.internal.limit;
 
-/** The ways in which a downstream slows as more tasks call it at once. */
+import java.util.function.DoubleUnaryOperator;
+
+/**
+ * The ways in which a downstream slows as more tasks call it at once. The load is the number of
+ * callers divided by the knee, which is the best number.
+ */
 enum Contention {
   /** It serves a fixed number at once, and the rest wait: a connection pool, or processors. */
-  QUEUES(1, load -> beyondBest(load, 1)),
-  THRASHES_MILDLY(1, load -> beyondBest(load, 1.6)),
-  THRASHES(1, load -> beyondBest(load, 2.5)),
+  QUEUES(0, load -> pastKnee(load, 1)),
+  THRASHES_MILDLY(0, load -> pastKnee(load, 1.7)),
+  THRASHES(0, load -> pastKnee(load, 2.7)),
   /** It fails what it cannot serve. */
-  REFUSES(1, load -> beyondBest(load, 8)),
-  /** Part of each call is serial. The best is where 15/16 of the highest throughput is reached. */
-  SERIALIZES(0.2, load -> 1 + 15 * load),
+  REFUSES(0, load -> pastKnee(load, 8)),
+  /** Only part of the work slows down, or other pools cause part of the load. */
+  PARTLY_QUEUES(2.5, load -> pastKnee(load, 0.6)),
+  /** Part of each call is serial. The knee is where 15/16 of the highest throughput is reached. */
+  SERIALIZES(3, load -> 1 + 15 * load),
   /** Each pair of callers costs something, as with a contended lock. */
-  INTERFERES(0.2, load -> 1 + load * load),
-  /** As {@link #QUEUES}, but the waiting sets in gradually. */
-  FILLS(0.2, load -> Math.cbrt(1 + 8 * load * load * load)),
-  /**
-   * Other pools call it too, so this pool's own threads explain only part of the slowing. Each pool
-   * would gain by adding threads, and all would lose. So the best is where the slowing begins.
-   */
-  SHARED(2, load -> beyondBest(load, 0.6));
+  INTERFERES(1, load -> 1 + load * load);
 
-  private interface Slowdown {
-    double at(double load);
-  }
-
-  /** How likely it is beforehand. Noise imitates a gradual curve, so those need more evidence. */
-  final double prior;
+  /** The squared error that a fit starts with. Noise imitates the gentle curves, so they pay. */
+  final double penalty;
 
   @SuppressWarnings("ImmutableEnumChecker") // a function without state
-  private final Slowdown slowdown;
+  private final DoubleUnaryOperator slowdown;
 
-  Contention(double prior, Slowdown slowdown) {
-    this.prior = prior;
+  Contention(double penalty, DoubleUnaryOperator slowdown) {
+    this.penalty = penalty;
     this.slowdown = slowdown;
   }
 
-  private static double beyondBest(double load, double power) {
-    return load <= 1 ? 1 : Math.pow(load, power);
+  private static double pastKnee(double load, double power) {
+    return Math.pow(Math.max(1, load), power);
   }
 
-  /** Returns by what factor a task's cost rises at this multiple of the best number of threads. */
+  /** Returns by what factor a task's cost rises at this load. */
   double slowdown(double load) {
-    return slowdown.at(load);
-  }
-
-  /** Returns how far a measurement strays for reasons that do not average out, as a share. */
-  double noise() {
-    return this == SHARED ? 0.2 : 0.035;
+    return slowdown.applyAsDouble(load);
   }
 }

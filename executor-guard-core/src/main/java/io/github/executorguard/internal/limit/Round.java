@@ -1,120 +1,153 @@
 package io.github.executorguard.internal.limit;
 
 /**
- * One measurement of the cost of a task, made while the limit stays the same. A run is a task or a
- * batch. Idle time has no part in any figure. Not thread-safe.
+ * The runs that started in one period, during which the limit stayed the same. A run is a task or a
+ * batch. A run that has not ended counts with a guess at its time, so the figures improve for as
+ * long as the round is kept. Not thread-safe.
  */
 final class Round {
-  /** The spread of run times is taken from about this many runs: enough to meet the long ones. */
-  private static final int SPREAD_RUNS = 300;
+  /** Two ways to average run times. Each is blind where the other is not. */
+  enum Mean {
+    /** It gives the throughput, even if only some tasks contend. But a few long runs sway it. */
+    ARITHMETIC(6),
+    /** It is steady however widely run times vary. But it hardly sees the slowing of a few. */
+    GEOMETRIC(1.3);
 
-  /** A few runs usually understate the spread, so it is doubled at this many, and less later. */
-  private static final int FEW_RUNS = 6;
+    /** The variance of a single run, if run times have a heavy tail. */
+    final double heavyTail;
 
-  /** A few runs may also miss a rare long kind, so the spread of one run counts as this much. */
-  private static final double UNSEEN_SPREAD = 4;
-
-  /** At this spread, a few long runs take most of the time. It is 1 for exponential run times. */
-  private static final double WIDE_SPREAD = 3;
-
-  private long startedAt;
-  private int runs;
-  private int successfulRuns;
-  private int peakRunning;
-  private long successes;
-  private double runTime;
-  private double runTimeSquares;
-  private double threadTime;
-  private double threadTimeByThreads;
-
-  // The squared coefficient of variation of run times in earlier rounds, and its degrees of
-  // freedom.
-  private double earlierSpread;
-  private double earlierRuns;
-
-  void restart(long now) {
-    if (runs > 1) {
-      earlierSpread = spread();
-      earlierRuns = Math.min(SPREAD_RUNS, earlierRuns + runs - 1);
+    Mean(double heavyTail) {
+      this.heavyTail = heavyTail;
     }
-    startedAt = now;
-    runs = 0;
-    successfulRuns = 0;
-    peakRunning = 0;
-    successes = 0;
-    runTime = 0;
-    runTimeSquares = 0;
-    threadTime = 0;
-    threadTimeByThreads = 0;
   }
 
-  void addTime(long nanos, int running) {
-    peakRunning = Math.max(peakRunning, running);
-    threadTime += (double) nanos * running;
-    threadTimeByThreads += (double) nanos * running * running;
+  /** A run that is under way is taken to last this many times as long as it has so far. */
+  private static final double GUESS = 1.5;
+
+  /** How far any measurement is off, for reasons that do not average out. */
+  private static final double NOISE = 0.02;
+
+  /** Once this share of the runs has ended, the guess for the rest is of use. */
+  private static final double MOST = 0.85;
+
+  /** A queue delays a run by the load at its start, and a processor by the later load too. */
+  private static final double NEXT_LOAD = 0.4;
+
+  private long openedAt;
+  private int started;
+  private int running;
+  private int succeeded;
+  private double threadSum;
+
+  /** For the runs under way, the sum of their start times, counted from {@link #openedAt}. */
+  private double startSum;
+
+  // Sums over the successful runs, of the time for each task.
+  private double timeSum;
+  private double timeSquares;
+  private double logSum;
+  private double logSquares;
+
+  void open(long now) {
+    openedAt = now;
+    started = running = succeeded = 0;
+    threadSum = startSum = timeSum = timeSquares = logSum = logSquares = 0;
   }
 
-  void addRun(long nanos, int successfulTasks) {
-    double time = (double) Math.max(1, nanos);
-    runs++;
-    successfulRuns += Math.min(1, successfulTasks);
-    successes += successfulTasks;
-    runTime += time;
-    runTimeSquares += time * time;
+  void onStart(long startedAt, int threads) {
+    started++;
+    running++;
+    threadSum += threads;
+    startSum += (double) (startedAt - openedAt);
+  }
+
+  void onEnd(long startedAt, long now, int successes) {
+    running--;
+    startSum -= (double) (startedAt - openedAt);
+    if (successes > 0) {
+      double time = Math.max(1.0, (double) (now - startedAt)) / successes;
+      double log = Math.log(time);
+      succeeded++;
+      timeSum += time;
+      timeSquares += time * time;
+      logSum += log;
+      logSquares += log * log;
+    }
+  }
+
+  /** The runs under way will meet another load than the one they started in, by this factor. */
+  void onLimitChange(double factor) {
+    threadSum *= Math.pow(factor, NEXT_LOAD * running / Math.max(1, started));
   }
 
   long age(long now) {
-    return now - startedAt;
+    return now - openedAt;
   }
 
-  int runs() {
-    return runs;
+  int started() {
+    return started;
   }
 
-  boolean allFailed() {
-    return successes == 0;
+  int succeeded() {
+    return succeeded;
   }
 
-  /**
-   * Returns how many tasks were running beside the average one, itself included. If some failed, it
-   * is the most that ran at once: a downstream refuses at the peaks, and too quickly to raise a
-   * mean.
-   */
+  /** Returns how many runs have succeeded, or still may. */
+  int samples() {
+    return succeeded + running;
+  }
+
+  boolean hasMostlyEnded() {
+    return started - running >= MOST * started;
+  }
+
+  /** Returns how many runs were under way when the average one started, itself included. */
   double threads() {
-    return successfulRuns < runs && threadTime > 0
-        ? peakRunning
-        : threadTimeByThreads / Math.max(1, threadTime);
+    return Math.max(1, threadSum / started);
   }
 
-  double threadTimePerRun() {
-    return threadTime / runs;
+  private double guess(long now) {
+    return running == 0 ? 1 : Math.max(1, GUESS * ((double) age(now) - startSum / running));
+  }
+
+  double guessedTime(long now) {
+    return running * guess(now);
+  }
+
+  double totalTime(long now) {
+    return timeSum + guessedTime(now);
+  }
+
+  double totalSquares(long now) {
+    return timeSquares + guessedTime(now) * guess(now);
+  }
+
+  private double logMean(Mean mean, long now) {
+    return mean == Mean.ARITHMETIC
+        ? Math.log(totalTime(now) / samples())
+        : (logSum + running * Math.log(guess(now))) / samples();
   }
 
   /**
-   * Returns the logarithm of the thread time for each success. A failure counts twice: one that is
-   * instant takes no thread time, but its task is lost all the same.
+   * Returns the logarithm of the time for each success. A failure counts twice: one that is instant
+   * takes no time, but its task is lost all the same.
    */
-  double cost() {
-    return Math.log(threadTime / (double) successes / successShare());
+  double cost(Mean mean, long now) {
+    return logMean(mean, now) + 2 * Math.log((double) started / samples());
   }
 
-  /** Returns the variance of {@link #cost} that comes from measuring only so many runs. */
-  double variance() {
-    double seen = earlierRuns + runs;
-    double ofTimes = spread() + (FEW_RUNS * spread() + UNSEEN_SPREAD) / seen;
-    double ofFailures = 4 * (1 / successShare() - 1);
-    // Long runs that span rounds show as a gap between the time spent and that of the ended runs.
-    double gap = Math.log(Math.max(1, threadTime) / runTime);
-    return (ofTimes + ofFailures) / runs + gap * gap * Math.min(1, spread() / WIDE_SPREAD);
+  /** Returns the sum of the runs' squared distances from the mean, relative to the mean. */
+  double deviations(Mean mean, long now) {
+    double logMean = logMean(mean, now);
+    double logGuess = Math.log(guess(now));
+    return mean == Mean.ARITHMETIC
+        ? totalSquares(now) / Math.exp(2 * logMean) - samples()
+        : logSquares + running * logGuess * logGuess - samples() * logMean * logMean;
   }
 
-  private double successShare() {
-    return (double) successfulRuns / runs;
-  }
-
-  /** Returns the squared coefficient of variation of recent run times. */
-  double spread() {
-    double own = runs == 0 ? 0 : runTimeSquares * runs / (runTime * runTime) - 1;
-    return (earlierSpread * earlierRuns + own * runs) / Math.max(1, earlierRuns + runs - 1);
+  /** Returns the variance of {@link #cost}, given that of a single run. */
+  double variance(double ofOneRun) {
+    double ofFailures = 4 * (1.0 / samples() - 1.0 / started);
+    return ofOneRun / samples() + ofFailures + NOISE * NOISE;
   }
 }

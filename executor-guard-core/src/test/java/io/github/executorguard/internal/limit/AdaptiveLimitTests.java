@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A run's result is in threads' worth of work, so the best fixed size scores the knee. */
 class AdaptiveLimitTests {
@@ -54,6 +56,49 @@ class AdaptiveLimitTests {
     drawn.taskMillis = random.nextDouble(5, 60);
     drawn.taskTime = List.of(TaskTime.values()).get(index % TaskTime.values().length);
     return drawn.run(30) / knee;
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"HEAVY_TAILED", "TWO_HUMPED", "MOSTLY_CACHED"})
+  void neverSitsFarBelowTheKneeHoweverTaskTimesVary(TaskTime time) {
+    for (int seed = 0; seed < 20; seed++) {
+      int knee = 10 + 5 * seed;
+      SimulatedPools varied = new SimulatedPools(1, 1, 4 * knee, 7919L * seed);
+      varied.slowdown = knee(knee, 1 + seed % 2);
+      varied.taskMillis = 150 - 5 * seed;
+      varied.taskTime = time;
+      varied.run(10);
+
+      assertThat(varied.run(10)).as("knee %d", knee).isGreaterThan(0.7 * knee);
+    }
+  }
+
+  @Test
+  void helpsCallersWhoAreFewFromTheStart() {
+    pool.callers = 9;
+    pool.taskMillis = 200;
+    pool.slowdown = knee(7, 2);
+    pool.run(5);
+
+    assertThat(pool.run(20)).isGreaterThan(0.9 * 7);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 200})
+  void finishesADrainThatLeavesNoTimeToClimb(int secondsOfLightLoad) {
+    pool.taskMillis = 5000;
+    pool.callers = 1;
+    pool.run(secondsOfLightLoad);
+
+    assertThat(pool.drain(200, 25)).isZero();
+  }
+
+  @Test
+  void staysAtTheKneeInADrainThatCannotFinish() {
+    pool.slowdown = knee(10, 2);
+    pool.run(10);
+
+    assertThat(pool.drain(10_000, 10)).isBetween(4900, 5500);
   }
 
   @Test

@@ -11,24 +11,31 @@ import java.util.function.IntToDoubleFunction;
  * Pools with adaptive limits before one downstream, in simulated time. A test changes the fields.
  */
 final class SimulatedPools {
+  private static final double CACHED = 0.002;
+
   enum TaskTime {
     FIXED,
     EVEN,
     EXPONENTIAL,
-    HEAVY_TAILED;
+    HEAVY_TAILED,
+    TWO_HUMPED,
+    /** Seven tasks in ten are served from a cache, which never slows down. */
+    MOSTLY_CACHED;
 
     double draw(Random random) {
       return switch (this) {
         case FIXED -> 1;
         case EVEN -> 0.5 + random.nextDouble();
         case EXPONENTIAL -> random.nextExponential();
-        case HEAVY_TAILED -> Math.exp(1.2 * random.nextGaussian() - 0.72);
+        case HEAVY_TAILED -> Math.exp(1.5 * random.nextGaussian() - 1.125);
+        case TWO_HUMPED -> (random.nextInt(10) == 0 ? 20 : 1) / 2.9;
+        case MOSTLY_CACHED -> random.nextInt(10) < 7 ? CACHED : (0.5 + random.nextDouble()) / 0.3;
       };
     }
   }
 
   private static final class Pool {
-    final AdaptiveLimit limit = new AdaptiveLimit(0);
+    final AdaptiveLimit limit = new AdaptiveLimit(0, 0);
     int running;
     int waiting;
   }
@@ -87,10 +94,10 @@ final class SimulatedPools {
       }
       next = runs.isEmpty() ? next : Math.min(next, runs.peek().end);
       meanLimit += first().limit() * (double) (next - now) / (seconds * 1e9);
-      now = next;
-      if (now == arrival) {
+      now = Math.max(now, next);
+      if (next == arrival) {
         pools.get(0).waiting++;
-      } else if (!runs.isEmpty() && runs.peek().end == now) {
+      } else if (!runs.isEmpty() && runs.peek().end <= now) {
         successes += finish(runs.remove());
       }
     }
@@ -106,13 +113,16 @@ final class SimulatedPools {
     while (waiting(pool) > 0 && pool.running < pool.limit.limit()) {
       pool.waiting = Math.max(0, pool.waiting - 1);
       pool.running++;
+      now++; // as on a real clock, a start comes after what allowed it
       boolean isServed = served < refusesAbove;
       served += isServed ? 1 : 0;
       double factor = isServed ? slowdown.applyAsDouble(served) : 0.1;
-      double millis = taskMillis * factor * taskTime.draw(random);
+      double own = taskTime.draw(random);
+      double millis = taskMillis * own * (own == CACHED ? 1 : factor);
       boolean succeeds = isServed && millis <= timeoutMillis && random.nextDouble() >= failureShare;
       long end = now + (long) (1e6 * Math.min(millis, timeoutMillis));
       runs.add(new Run(pool, now, end, isServed, succeeds));
+      pool.limit.onRunStart(now, pool.running);
       pool.limit.update(now, pool.running, waiting(pool));
     }
   }
@@ -123,6 +133,16 @@ final class SimulatedPools {
     run.pool.running--;
     run.pool.limit.onRunEnd(run.start, now, successes);
     return successes;
+  }
+
+  /** Queues this many tasks and no more, and returns how many have not ended after that time. */
+  int drain(int tasks, double seconds) {
+    callers = 0;
+    arrivalRate = 0;
+    pools.get(0).waiting += tasks;
+    first().finishBy(now + (long) (seconds * 1e9));
+    run(seconds);
+    return pools.get(0).waiting + running();
   }
 
   int running() {
