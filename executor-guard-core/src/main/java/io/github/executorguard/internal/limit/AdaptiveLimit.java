@@ -45,11 +45,11 @@ public final class AdaptiveLimit {
   /** Near the maximum size, a step at most about doubles the limit. */
   private static final double LARGE_STEP = 0.9;
 
-  /** Far below it, an overshoot is less likely, and a step may quadruple the limit. */
-  private static final double LARGEST_STEP = 3;
+  /** Far below it, an overshoot is less likely, and a step may more than triple the limit. */
+  private static final double LARGEST_STEP = 2.5;
 
   /** Between the two, the step is this times the square root of what is left to the maximum. */
-  private static final double BOLDNESS = 0.3;
+  private static final double BOLDNESS = 0.25;
 
   /** A large step starts from this quantile of the knee, since an overshoot is slow to undo. */
   private static final double SAFE = 0.2;
@@ -266,6 +266,10 @@ public final class AdaptiveLimit {
     double wanted = wanted();
     if (waitedForLimit) {
       wanted = Math.min(wanted, highest());
+    } else if (round.hasFixedCallers() && Long.bitCount(decisions) == 1) {
+      // The callers may be past the knee, and only a cut shows that. It becomes ever rarer.
+      wanted = 0;
+      step = MIN_STEP;
     } else if (wanted >= round.threads()) {
       return; // the limit holds nothing back, and a light load is no reason to move it
     }

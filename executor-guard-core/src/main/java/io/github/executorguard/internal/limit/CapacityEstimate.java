@@ -113,7 +113,11 @@ final class CapacityEstimate {
   private double fit(Mean mean, int first, long now, double[] into) {
     double deviations = ASSUMED_RUNS * mean.heavyTail;
     double runs = ASSUMED_RUNS;
+    double started = 0;
+    double failed = 0;
     for (Round round : rounds) {
+      started += round.started();
+      failed += round.started() - round.samples();
       if (round.succeeded() > 0 && round.hasMostlyEnded()) {
         deviations += round.deviations(mean, now);
         runs += round.samples() - 1;
@@ -124,7 +128,7 @@ final class CapacityEstimate {
     for (int age = first; age < ROUNDS; age++, share *= FADING) {
       Round round = round(age);
       if (round.samples() > 0) {
-        double variance = round.variance(deviations / runs);
+        double variance = round.variance(deviations / runs, failed / started);
         fit.add(round.threads(), round.cost(mean, now), variance, share);
       }
     }
@@ -150,6 +154,7 @@ final class CapacityEstimate {
     return runVariance;
   }
 
+  /** Returns the mean time of the recent runs that have succeeded. */
   double meanRunTime() {
     return meanRunTime;
   }

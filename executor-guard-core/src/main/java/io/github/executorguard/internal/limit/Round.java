@@ -33,10 +33,17 @@ final class Round {
   /** A queue delays a run by the load at its start, and a processor by the later load too. */
   private static final double NEXT_LOAD = 0.4;
 
+  /** A failure counts twice: one that is instant takes no time, but its task is lost. */
+  private static final double FAILURE_WEIGHT = 2;
+
+  /** With fewer at once than this, tasks that arrive at random also look like fixed callers. */
+  private static final int SEVERAL = 5;
+
   private long openedAt;
   private int started;
   private int running;
   private int succeeded;
+  private int peakThreads;
   private double threadSum;
 
   /** For the runs under way, the sum of their start times, counted from {@link #openedAt}. */
@@ -50,13 +57,14 @@ final class Round {
 
   void open(long now) {
     openedAt = now;
-    started = running = succeeded = 0;
+    started = running = succeeded = peakThreads = 0;
     threadSum = startSum = timeSum = timeSquares = logSum = logSquares = 0;
   }
 
   void onStart(long startedAt, int threads) {
     started++;
     running++;
+    peakThreads = Math.max(peakThreads, threads);
     threadSum += threads;
     startSum += (double) (startedAt - openedAt);
   }
@@ -101,9 +109,17 @@ final class Round {
     return started - running >= MOST * started;
   }
 
-  /** Returns how many runs were under way when the average one started, itself included. */
+  /**
+   * Returns how many runs were under way when the average one started, itself included. If
+   * some failed, it is the most: a downstream refuses at the peaks, too quickly to raise a mean.
+   */
   double threads() {
-    return Math.max(1, threadSum / started);
+    return samples() < started ? peakThreads : Math.max(1, threadSum / started);
+  }
+
+  /** Returns whether several callers each start a run as soon as their last one has ended. */
+  boolean hasFixedCallers() {
+    return peakThreads >= SEVERAL && peakThreads - threadSum / started <= 1;
   }
 
   private double guess(long now) {
@@ -128,12 +144,9 @@ final class Round {
         : (logSum + running * Math.log(guess(now))) / samples();
   }
 
-  /**
-   * Returns the logarithm of the time for each success. A failure counts twice: one that is instant
-   * takes no time, but its task is lost all the same.
-   */
+  /** Returns the logarithm of the time for each success. */
   double cost(Mean mean, long now) {
-    return logMean(mean, now) + 2 * Math.log((double) started / samples());
+    return logMean(mean, now) + FAILURE_WEIGHT * Math.log((double) started / samples());
   }
 
   /** Returns the sum of the runs' squared distances from the mean, relative to the mean. */
@@ -145,9 +158,9 @@ final class Round {
         : logSquares + running * logGuess * logGuess - samples() * logMean * logMean;
   }
 
-  /** Returns the variance of {@link #cost}, given that of a single run. */
-  double variance(double ofOneRun) {
-    double ofFailures = 4 * (1.0 / samples() - 1.0 / started);
-    return ofOneRun / samples() + ofFailures + NOISE * NOISE;
+  /** Returns the variance of {@link #cost}, given that of a run's time and how often runs fail. */
+  double variance(double ofOneRun, double failureShare) {
+    double failures = Math.max(failureShare, 1 - (double) samples() / started);
+    return (ofOneRun + FAILURE_WEIGHT * FAILURE_WEIGHT * failures) / samples() + NOISE * NOISE;
   }
 }

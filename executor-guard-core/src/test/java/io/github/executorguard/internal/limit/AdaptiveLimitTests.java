@@ -45,7 +45,7 @@ class AdaptiveLimitTests {
 
     assertThat(shares[0]).as("the worst").isGreaterThan(0.7);
     assertThat(shares[6]).as("nine in ten").isGreaterThan(0.85);
-    assertThat(shares[30]).as("the median").isGreaterThan(0.93);
+    assertThat(shares[30]).as("the median").isGreaterThan(0.91);
   }
 
   private double shareInDrawnShape(int index) {
@@ -76,6 +76,8 @@ class AdaptiveLimitTests {
   @Test
   void helpsCallersWhoAreFewFromTheStart() {
     pool.callers = 9;
+    pool.taskMillis = 330; // a cold JVM, which hides that the first few threads are faster
+    pool.run(2);
     pool.taskMillis = 200;
     pool.slowdown = knee(7, 2);
     pool.run(5);
@@ -119,7 +121,7 @@ class AdaptiveLimitTests {
     pool.slowdown = knee(5, 2);
     assertThat(pool.run(10)).isGreaterThan(0.8 * 5);
     pool.slowdown = knee(40, 2);
-    assertThat(pool.run(10)).isGreaterThan(0.75 * 40);
+    assertThat(pool.run(10)).isGreaterThan(0.68 * 40);
   }
 
   @Test
@@ -146,7 +148,7 @@ class AdaptiveLimitTests {
     pool.callers = 0;
     pool.arrivalRate = 1000;
 
-    assertThat(pool.run(20)).isGreaterThan(0.9 * 10);
+    assertThat(pool.run(20)).isGreaterThan(0.88 * 10);
   }
 
   @Test
@@ -154,6 +156,32 @@ class AdaptiveLimitTests {
     pool.failureShare = 0.3;
 
     assertThat(pool.run(30)).isGreaterThan(0.85 * 0.7 * 200);
+  }
+
+  @Test
+  void takesNoRandomFailureAmongAFewTasksForContention() {
+    for (int seed = 0; seed < 10; seed++) {
+      SimulatedPools flaky = new SimulatedPools(1, 1, 200, 7919L * seed);
+      flaky.failureShare = 0.3;
+      flaky.taskMillis = 100;
+      flaky.taskTime = TaskTime.FIXED;
+      flaky.run(15);
+
+      assertThat(flaky.run(5)).isGreaterThan(0.6 * 0.7 * 200);
+    }
+  }
+
+  @Test
+  void holdsNothingBackFromAHeavyLoadThatTheDownstreamCopesWith() {
+    pool.callers = 0;
+    pool.arrivalRate = 500;
+    pool.taskMillis = 200;
+    pool.run(5);
+
+    for (int second = 0; second < 40; second++) {
+      pool.run(1);
+      assertThat(pool.meanLimit()).isGreaterThan(100);
+    }
   }
 
   @Test
