@@ -148,14 +148,14 @@ public final class AdaptiveLimit {
   public void onRunStart(long startedAt, int runningNow) {
     advance(startedAt);
     running = runningNow;
-    estimate.onStart(startedAt, Math.max(1, running - stalledRuns));
+    estimate.roundOf(startedAt).onStart(startedAt, Math.max(1, running - stalledRuns));
   }
 
   /** Takes note of the end of a task or a batch, of which this many tasks succeeded. */
   public void onRunEnd(long startedAt, long now, int successes) {
     advance(now);
     progressAt = latestTime;
-    estimate.onEnd(startedAt, now, successes);
+    estimate.roundOf(startedAt).onEnd(startedAt, now, successes);
     if (stalledRuns > 0 && startedAt - stallEndedAt < 0) {
       stalledRuns--;
     }
@@ -238,7 +238,8 @@ public final class AdaptiveLimit {
 
   private boolean isFull(Round round, long now) {
     double size = step >= LARGE_STEP ? CLIMBING_ROUND : 1;
-    double runs = Math.max(size * Math.min(RUNS * estimate.runVariance(), WAVES * chosen), chosen / 2.0);
+    double runs =
+        Math.max(size * Math.min(RUNS * estimate.runVariance(), WAVES * chosen), chosen / 2.0);
     return round.started() > 0
         && round.age(now) >= size * MIN_ROUND
         && (round.started() >= runs || (round.age(now) >= maxWait() && !round.hasMostlyEnded()));
@@ -250,7 +251,9 @@ public final class AdaptiveLimit {
   }
 
   private long maxWait() {
-    return knee == 0 ? Long.MAX_VALUE : (long) Math.max(MIN_ROUND, MAX_WAIT * estimate.longRunTime());
+    return knee == 0
+        ? Long.MAX_VALUE
+        : (long) Math.max(MIN_ROUND, MAX_WAIT * estimate.longRunTime());
   }
 
   private void decide(Round round, long now) {

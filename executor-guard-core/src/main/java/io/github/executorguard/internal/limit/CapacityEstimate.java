@@ -21,7 +21,9 @@ final class CapacityEstimate {
   /** The length of runs is taken from this many rounds. */
   private static final int RECENT = 7;
 
-  /** A few runs may miss a rare long kind, so the variance starts from this many of a heavy tail. */
+  /**
+   * A few runs may miss a rare long kind, so the variance starts from this many of a heavy tail.
+   */
   private static final double ASSUMED_RUNS = 3;
 
   /** The odds that the geometric mean misleads, and that the arithmetic one must decide alone. */
@@ -31,6 +33,7 @@ final class CapacityEstimate {
   private static final double LONGEST_WAIT = 12;
 
   private final Round[] rounds = new Round[ROUNDS];
+  private final Round unread = new Round();
   private int newest;
   private KneeFit fit = new KneeFit(1);
   private final double[] probabilities = new double[KneeFit.MAX_KNEES];
@@ -65,22 +68,14 @@ final class CapacityEstimate {
     current().open(now);
   }
 
-  void onStart(long startedAt, int threads) {
+  /** Returns the round of a run that started at this time. If that is gone, it is a dummy. */
+  Round roundOf(long startedAt) {
     for (int age = 0; age < ROUNDS; age++) {
       if (round(age).age(startedAt) >= 0) {
-        round(age).onStart(startedAt, threads);
-        return;
+        return round(age);
       }
     }
-  }
-
-  void onEnd(long startedAt, long now, int successes) {
-    for (int age = 0; age < ROUNDS; age++) {
-      if (round(age).age(startedAt) >= 0) {
-        round(age).onEnd(startedAt, now, successes);
-        return;
-      }
-    }
+    return unread;
   }
 
   /** Estimates from this round and the older ones. It must have samples. */

@@ -29,14 +29,8 @@ final class KneeFit {
   private static final Contention[] KINDS = Contention.values();
 
   /** For each kind, the logarithm of its slowdown, from the highest load to the lowest. */
-  private static final double[][] CURVES = new double[KINDS.length][2 * MAX_KNEES];
-
-  static {
-    for (Contention kind : KINDS) {
-      Arrays.setAll(
-          CURVES[kind.ordinal()], i -> Math.log(kind.slowdown(threadsAt(MAX_KNEES - i))));
-    }
-  }
+  private static final double[][] CURVES =
+      Arrays.stream(KINDS).map(KneeFit::curveOf).toArray(double[][]::new);
 
   final int knees;
   private final double[][] baseCosts;
@@ -50,6 +44,12 @@ final class KneeFit {
     errors = new double[KINDS.length][knees];
   }
 
+  private static double[] curveOf(Contention kind) {
+    double[] curve = new double[2 * MAX_KNEES];
+    Arrays.setAll(curve, i -> Math.log(kind.slowdown(threadsAt(MAX_KNEES - i))));
+    return curve;
+  }
+
   static double threadsAt(int knee) {
     return Math.exp(knee * SPACING);
   }
@@ -61,9 +61,9 @@ final class KneeFit {
   void clear() {
     weightSum = 0;
     leastError = 0;
-    for (Contention kind : KINDS) {
-      Arrays.fill(baseCosts[kind.ordinal()], 0);
-      Arrays.fill(errors[kind.ordinal()], kind.penalty);
+    for (int kind = 0; kind < KINDS.length; kind++) {
+      Arrays.fill(baseCosts[kind], 0);
+      Arrays.fill(errors[kind], KINDS[kind].penalty);
     }
   }
 

@@ -110,8 +110,8 @@ final class Round {
   }
 
   /**
-   * Returns how many runs were under way when the average one started, itself included. If
-   * some failed, it is the most: a downstream refuses at the peaks, too quickly to raise a mean.
+   * Returns how many runs were under way when the average one started, itself included. If some
+   * failed, it is the most: a downstream refuses at the peaks, too quickly to raise a mean.
    */
   double threads() {
     return samples() < started ? peakThreads : Math.max(1, threadSum / started);

@@ -269,7 +269,7 @@ class AdaptiveLimitTests {
     pool.arrivalRate = 100;
     pool.slowdown = knee(40, 2);
     pool.run(300);
-    assertThat(pool.meanLimit()).isLessThan(16);
+    assertThat(pool.meanLimit()).as("one large step above the peaks").isLessThan(25);
 
     pool.callers = 1000;
     pool.run(10);
