@@ -36,14 +36,14 @@ final class ClaimBuffer {
   private static final long UNCLAIMED = 0;
   private static final long CLOSED = -1;
 
-  /** One opening, after this many claims in all. */
-  private static final class Opening {
+  /** The tasks of one opening, which came after this many claims in all. */
+  private static final class ClaimWindow {
     final long claimedBefore;
     final long at;
     final @Nullable Task[] tasks;
     final AtomicLongArray claims;
 
-    Opening(long claimedBefore, long at, int size) {
+    ClaimWindow(long claimedBefore, long at, int size) {
       this.claimedBefore = claimedBefore;
       this.at = at;
       this.tasks = new Task[size];
@@ -51,7 +51,7 @@ final class ClaimBuffer {
     }
   }
 
-  private volatile Opening latest = new Opening(0, 0, 0);
+  private volatile ClaimWindow latest = new ClaimWindow(0, 0, 0);
 
   // Guarded by the pool's lock.
   private boolean open;
@@ -62,9 +62,9 @@ final class ClaimBuffer {
    * lock. Needs no lock.
    */
   @Nullable Task claim(Worker worker, Task completed, long now) {
-    // What is read after the opening is current, or else the buffer is closed and the claim fails.
-    Opening opening = latest;
-    long elapsed = now - opening.at;
+    // What is read after the window is current, or else the buffer is closed and the claim fails.
+    ClaimWindow window = latest;
+    long elapsed = now - window.at;
     if (Math.abs(elapsed) >= OPEN_FOR
         || !worker.pooled
         || completed.outcome != null
@@ -72,14 +72,14 @@ final class ClaimBuffer {
       return null;
     }
     long claim = elapsed << Integer.SIZE | (worker.index + 1);
-    int first = (int) Math.max(0, worker.claimsSeen - opening.claimedBefore);
-    for (int i = first; i < opening.tasks.length; i++) {
-      Task task = opening.tasks[i];
-      long earlier = task == null ? CLOSED : opening.claims.compareAndExchange(i, UNCLAIMED, claim);
+    int first = (int) Math.max(0, worker.claimsSeen - window.claimedBefore);
+    for (int i = first; i < window.tasks.length; i++) {
+      Task task = window.tasks[i];
+      long earlier = task == null ? CLOSED : window.claims.compareAndExchange(i, UNCLAIMED, claim);
       if (earlier == CLOSED) {
         break;
       } else if (earlier == UNCLAIMED) {
-        worker.claimsSeen = opening.claimedBefore + i + 1;
+        worker.claimsSeen = window.claimedBefore + i + 1;
         task.setStartedAt(task.startTimeAt(now));
         return task;
       }
@@ -89,12 +89,12 @@ final class ClaimBuffer {
 
   /** Returns how many tasks were ever claimed. Needs no lock. */
   long claimed() {
-    Opening opening = latest;
+    ClaimWindow window = latest;
     int count = 0;
-    while (count < opening.tasks.length && isByWorker(opening.claims.get(count))) {
+    while (count < window.tasks.length && isByWorker(window.claims.get(count))) {
       count++;
     }
-    return opening.claimedBefore + count;
+    return window.claimedBefore + count;
   }
 
   private static boolean isByWorker(long claim) {
@@ -117,28 +117,28 @@ final class ClaimBuffer {
   void open(WaitingTasks queue, long now) {
     long wanted =
         Math.min(MAX_TASKS, latest.tasks.length / 2 + 2 * (applied - latest.claimedBefore) + 1);
-    Opening opening = new Opening(applied, now, (int) Math.min(wanted, queue.size()));
-    queue.copyClaimable(opening.tasks);
-    latest = opening;
+    ClaimWindow window = new ClaimWindow(applied, now, (int) Math.min(wanted, queue.size()));
+    queue.copyClaimable(window.tasks);
+    latest = window;
     open = true;
   }
 
   /** Closes the open buffer and hands over its claims, oldest first. Needs no memory. */
   void close(Claims target) {
-    Opening opening = latest;
+    ClaimWindow window = latest;
     int count = 0;
-    while (count < opening.tasks.length
-        && (opening.claims.get(count) != UNCLAIMED
-            || !opening.claims.compareAndSet(count, UNCLAIMED, CLOSED))) {
+    while (count < window.tasks.length
+        && (window.claims.get(count) != UNCLAIMED
+            || !window.claims.compareAndSet(count, UNCLAIMED, CLOSED))) {
       count++;
     }
     open = false;
     applied += count;
     for (int i = 0; i < count; i++) {
-      long claim = opening.claims.get(i);
+      long claim = window.claims.get(i);
       target.apply(
-          (int) claim - 1, requireNonNull(opening.tasks[i]), opening.at + (claim >> Integer.SIZE));
+          (int) claim - 1, requireNonNull(window.tasks[i]), window.at + (claim >> Integer.SIZE));
     }
-    Arrays.fill(opening.tasks, null);
+    Arrays.fill(window.tasks, null);
   }
 }

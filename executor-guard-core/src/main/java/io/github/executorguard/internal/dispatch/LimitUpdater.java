@@ -67,7 +67,7 @@ final class LimitUpdater {
   void onRunEnd(Task task, long now) {
     if (adaptive != null) {
       int successes = 0;
-      for (Task item = task; item != null; item = item.next) {
+      for (Task item = task; item != null; item = item.nextInBatch()) {
         successes += item.outcome == OutcomeReason.COMPLETED ? 1 : 0;
       }
       adaptive.onRunEnd(task.startedAt(), now, successes);

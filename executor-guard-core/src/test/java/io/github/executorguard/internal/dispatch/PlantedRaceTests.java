@@ -50,8 +50,8 @@ class PlantedRaceTests {
         argumentSet(
             "the claims are closed with a plain write",
             "dispatch/ClaimBuffer",
-            "|| !opening.claims.compareAndSet(count, UNCLAIMED, CLOSED))) {",
-            "|| opening.claims.getAndSet(count, CLOSED) == CLOSED)) {",
+            "|| !window.claims.compareAndSet(count, UNCLAIMED, CLOSED))) {",
+            "|| window.claims.getAndSet(count, CLOSED) == CLOSED)) {",
             "withdrawalMeetsAClaim",
             "Broken: a task runs once"),
         argumentSet(
