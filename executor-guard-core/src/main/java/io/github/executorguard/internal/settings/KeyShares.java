@@ -1,22 +1,23 @@
 package io.github.executorguard.internal.settings;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.github.executorguard.PoolProfile;
 
-/** What a pool's settings give each key. */
+/** What a pool's settings give each key. Nothing here may allocate, not even by boxing. */
 public final class KeyShares {
   private KeyShares() {}
 
   public static double weightOf(PoolProfile profile, String key) {
-    return profile.weights().getOrDefault(key, 1.0);
+    Double weight = profile.weights().get(key);
+    return weight == null ? 1 : weight;
   }
 
   /** Returns how many tasks of one key may run at once. */
   public static int threadsPerKey(PoolProfile profile) {
-    return profile.ordered()
-        ? 1
-        : requireNonNullElse(profile.maxThreadsPerKey(), Integer.MAX_VALUE);
+    if (profile.ordered()) {
+      return 1;
+    }
+    Integer most = profile.maxThreadsPerKey();
+    return most == null ? Integer.MAX_VALUE : most;
   }
 
   /**
