@@ -37,6 +37,10 @@ public enum Way {
     return !Set.of(GUARDED, BATCHER, FOR_KEY, ASYNC_KEYED).contains(this) && setting.inStock();
   }
 
+  boolean startsBoot() {
+    return Set.of(ASYNC_VOID, ASYNC_FUTURE, ASYNC_KEYED, GUARDED).contains(this);
+  }
+
   /** Opens our pool or a stock one, with an executor that enters it this way. */
   @SuppressWarnings("FutureReturnValueIgnored") // the pool's count of completed tasks is checked
   Pool open(Side side, Setting setting, int capacity) {

@@ -14,12 +14,15 @@ public final class WaysReport {
 
   public static String measure(Plan plan) throws RunnerException {
     Trials trials = new Trials(plan, 4);
-    return throughput(trials) + roundTrip(trials) + guardedCall(plan, trials);
+    // After Boot has started, the compiler is busy for some seconds.
+    Trials inBoot = new Trials(plan, 4, 8000);
+    return throughput(trials, inBoot) + roundTrip(trials) + guardedCall(plan, trials);
   }
 
-  private static String throughput(Trials trials) throws RunnerException {
+  private static String throughput(Trials direct, Trials inBoot) throws RunnerException {
     Table table = new Table("Way in");
     for (Way way : Way.values()) {
+      Trials trials = way.startsBoot() ? inBoot : direct;
       for (Setting setting : Setting.values()) {
         for (Side side : Side.offering(way, setting)) {
           Trial trial = trial("send", Mode.Throughput, side, way, setting);
