@@ -63,7 +63,7 @@ final class LimitUpdater {
     }
   }
 
-  /** Notes the end of a task or batch that a pooled worker ran. It must have its outcome. */
+  /** Notes the end of a task or batch that the pool's own worker ran. It must have its outcome. */
   void onRunEnd(Task task, long now) {
     if (adaptive != null) {
       int successes = 0;

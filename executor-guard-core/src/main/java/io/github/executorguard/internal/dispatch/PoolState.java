@@ -314,9 +314,10 @@ final class PoolState {
       stats.recordRun(task.startedAt() - item.submittedAt, runNanos);
       stats.recordJoinedBatch();
     }
-    if (worker.pooled) {
+    if (worker.everPooled) {
       limit.onRunEnd(task, now);
-    } else {
+    }
+    if (!worker.pooled) {
       stats.recordRunOnCaller();
     }
     queue.onRunEnd(task, now);

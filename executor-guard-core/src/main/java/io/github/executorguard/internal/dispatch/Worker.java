@@ -33,6 +33,9 @@ public final class Worker {
   /** Whether it counts towards the pool's size. One that does not takes no further task. */
   boolean pooled;
 
+  /** Whether it has ever counted towards that size. */
+  boolean everPooled;
+
   /** Its place in the list of the {@link WorkerSet} that holds it. */
   int index;
 

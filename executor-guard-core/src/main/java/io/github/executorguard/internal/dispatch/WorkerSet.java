@@ -149,6 +149,7 @@ final class WorkerSet implements SingleQueue.Server {
     addUnpooled(worker);
     swap(worker.index, size);
     worker.pooled = true;
+    worker.everPooled = true;
     setState(worker, WorkerState.WAKING);
     largest = Math.max(largest, ++size);
   }

@@ -1,26 +1,35 @@
 package io.github.executorguard.internal.execution;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.executorguard.internal.dispatch.Dispatcher;
 import io.github.executorguard.internal.dispatch.TaskKind;
 import io.github.executorguard.internal.dispatch.TaskSpec;
 import io.github.executorguard.internal.dispatch.Worker;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** Gives each new task of a pool its {@link TaskSpec}, and reuses a recent one. Thread-safe. */
+/**
+ * Gives each new task of a pool its {@link TaskSpec}, and reuses the latest that fits. Thread-safe.
+ */
 final class TaskSpecs {
-  /** A power of two, and several times the number of task names that a pool usually has. */
-  private static final int SLOTS = 128;
+  /** Far more task names than a pool has, unless its callers make them up. */
+  private static final int MAX_NAMES = 1024;
 
   private final Dispatcher dispatcher;
 
-  /** Specs are immutable, so a race on a slot only costs another spec. */
-  private final @Nullable TaskSpec[] recent = new TaskSpec[SLOTS];
+  /** For each kind, the latest spec of each name. A race only costs another spec. */
+  private final Map<TaskKind, Map<String, TaskSpec>> latest = new EnumMap<>(TaskKind.class);
 
   private volatile DrainRounds drainRounds = new DrainRounds();
 
   TaskSpecs(Dispatcher dispatcher) {
     this.dispatcher = dispatcher;
+    for (TaskKind kind : TaskKind.values()) {
+      latest.put(kind, new ConcurrentHashMap<>());
+    }
   }
 
   void setDrainRounds(DrainRounds drainRounds) {
@@ -37,17 +46,18 @@ final class TaskSpecs {
     int round = rounds.roundOf(parent, generation);
     boolean mayBeLoop = rounds.mayBeLoop(body);
 
-    int slot = (name.hashCode() + kind.hashCode()) & (SLOTS - 1);
-    TaskSpec spec = recent[slot];
+    Map<String, TaskSpec> byName = requireNonNull(latest.get(kind));
+    TaskSpec spec = byName.get(name);
+
     if (spec == null
-        || spec.kind() != kind
-        || !spec.name().equals(name)
         || spec.timeout() != timeout
         || spec.drainRound() != round
         || spec.generation() != generation
         || spec.mayBeLoop() != mayBeLoop) {
       spec = new TaskSpec(dispatcher, kind, name, timeout, round, generation, mayBeLoop);
-      recent[slot] = spec;
+      if (byName.size() < MAX_NAMES || byName.containsKey(name)) {
+        byName.put(name, spec);
+      }
     }
     return spec;
   }

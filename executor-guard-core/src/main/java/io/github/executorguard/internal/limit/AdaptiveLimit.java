@@ -36,6 +36,12 @@ public final class AdaptiveLimit {
   /** And no later than this many after it was full, so that an overload is soon left. */
   private static final double MAX_WAIT = 1.6;
 
+  /** Nor later than when this many other runs have ended for each thread: its own may never end. */
+  private static final double MAX_WAIT_RUNS = 12;
+
+  /** The first round gets fewer, since the pool may be far too small. */
+  private static final double FIRST_WAIT_RUNS = 2;
+
   /** The first step up, as a share. It costs little if it is wrong, and still shows over noise. */
   private static final double MIN_STEP = 0.16;
 
@@ -103,6 +109,7 @@ public final class AdaptiveLimit {
   private @Nullable Round awaited;
 
   private long awaitedSince;
+  private int endedSinceAwaited;
 
   /** Whether no task has ended since the latest stall. */
   private boolean stalled;
@@ -155,6 +162,7 @@ public final class AdaptiveLimit {
   public void onRunEnd(long startedAt, long now, int successes) {
     advance(now);
     progressAt = latestTime;
+    endedSinceAwaited++;
     estimate.roundOf(startedAt).onEnd(startedAt, now, successes);
     if (stalledRuns > 0 && startedAt - stallEndedAt < 0) {
       stalledRuns--;
@@ -174,10 +182,11 @@ public final class AdaptiveLimit {
   public void update(long now, int runningNow, int waitingNow) {
     advance(now);
     running = runningNow;
-    stalledRuns = Math.min(stalledRuns, running); // a worker that is replaced reports no end
+    stalledRuns = Math.min(stalledRuns, running); // a replaced worker no longer counts as running
     if (awaited == null && isFull(estimate.current(), now)) {
       awaited = estimate.current();
       awaitedSince = now;
+      endedSinceAwaited = 0;
       openRound();
     }
     if (!waiting) {
@@ -246,8 +255,10 @@ public final class AdaptiveLimit {
   }
 
   private boolean isReady(Round round, long now) {
+    double otherRuns = (knee == 0 ? FIRST_WAIT_RUNS : MAX_WAIT_RUNS) * limit;
     return (round.hasMostlyEnded() && round.age(now) >= MIN_WAIT * estimate.longRunTime())
-        || now - awaitedSince >= maxWait();
+        || now - awaitedSince >= maxWait()
+        || (endedSinceAwaited >= otherRuns && now - awaitedSince >= MIN_ROUND);
   }
 
   private long maxWait() {

@@ -94,6 +94,9 @@ final class CapacityEstimate {
     double guessed = 0;
     int succeeded = 0;
     for (int age = first; age < first + RECENT; age++) {
+      if (age > first && round(age).samples() == 1 && round(age).succeeded() == 0) {
+        continue; // a lone run that goes on may be a loop, and says nothing of the others
+      }
       time += round(age).totalTime(now);
       squares += round(age).totalSquares(now);
       guessed += round(age).guessedTime(now);

@@ -245,6 +245,43 @@ class AdaptiveLimitTests {
         .contains("includes " + hung + " for tasks that have not ended");
   }
 
+  @ParameterizedTest
+  @CsvSource({"1, 15", "2, 15", "1, 1e6", "2, 1e6", "5, 1e6", "10, 1e6"})
+  void climbsBesideAFirstTaskThatIsVeryLong(int core, double seconds) {
+    SimulatedPools cold = withOneTaskStarted(core, seconds);
+    cold.run(0.5);
+
+    cold.callers = 1000;
+    cold.run(4);
+
+    assertThat(cold.run(4)).isGreaterThan(0.8 * 20);
+  }
+
+  @Test
+  void climbsSoonAfterALongTaskHasEnded() {
+    SimulatedPools cold = withOneTaskStarted(2, 8);
+    cold.run(9);
+
+    cold.callers = 1000;
+    cold.run(6);
+
+    assertThat(cold.run(4)).isGreaterThan(0.8 * 20);
+  }
+
+  /** Later tasks take 50 ms, and have a knee of 20. */
+  private static SimulatedPools withOneTaskStarted(int core, double seconds) {
+    SimulatedPools cold = new SimulatedPools(1, core, 64, core);
+    cold.taskTime = TaskTime.FIXED;
+    cold.taskMillis = 1000 * seconds;
+    cold.callers = 1;
+    cold.run(0.001);
+    cold.taskTime = TaskTime.EVEN;
+    cold.taskMillis = 50;
+    cold.slowdown = knee(20, 2);
+    cold.callers = 0;
+    return cold;
+  }
+
   @Test
   void helpsCallersWhoAreFewerThanTheMaximum() {
     pool.callers = 25;
