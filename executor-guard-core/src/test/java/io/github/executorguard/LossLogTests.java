@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.executorguard.PoolProfile.Rejection;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,11 @@ class LossLogTests {
     queued.cancel(false);
   }
 
+  /** The task that holds the thread becomes stuck as time passes, which the pool logs too. */
+  private List<String> lines() {
+    return fixture.log.stream().filter(line -> !line.contains("stuck")).toList();
+  }
+
   private void pass(Duration time) {
     fixture.pass(time);
     pool.engine.lossLog().check(Runnable::run);
@@ -43,12 +49,11 @@ class LossLogTests {
     for (int episode = 1; episode <= 2; episode++) {
       drop(100_000);
       fixture.clock.advance(ofSeconds(5));
-      int lines = 2 * episode;
-      await().until(() -> fixture.log.size() == lines);
+      int count = 2 * episode;
+      await().until(() -> lines().size() == count);
 
-      assertThat(fixture.log.get(lines - 2))
-          .contains("Pool 'pool' lost a task (full)", "LossLogTests");
-      assertThat(fixture.log.get(lines - 1))
+      assertThat(lines().get(count - 2)).contains("Pool 'pool' lost a task (full)", "LossLogTests");
+      assertThat(lines().get(count - 1))
           .isEqualTo("Pool 'pool' has recovered after 100000 dropped (full) in 1 s.");
     }
     assertThat(fixture.tasks("dropped", "full")).isEqualTo(200_000);
@@ -60,7 +65,7 @@ class LossLogTests {
       drop(1);
       pass(ofSeconds(3));
     }
-    assertThat(fixture.log)
+    assertThat(lines())
         .hasSizeLessThan(16)
         .last()
         .asString()
@@ -73,7 +78,7 @@ class LossLogTests {
     pool.execute(() -> {});
     pass(ofSeconds(20));
 
-    assertThat(fixture.log).hasSize(1);
+    assertThat(lines()).hasSize(1);
   }
 
   @Test
@@ -82,12 +87,12 @@ class LossLogTests {
     pool.execute(fixture::holdUninterruptibly);
     await().until(() -> !pool.engine.dispatcher().running().sample().isEmpty());
     pass(ofSeconds(2));
-    await().until(() -> fixture.log.stream().anyMatch(line -> line.contains("ran for 1000 ms")));
+    await().until(() -> lines().stream().anyMatch(line -> line.contains("ran for 1000 ms")));
 
     pass(ofSeconds(5));
-    assertThat(fixture.log).noneMatch(line -> line.contains("recovered after"));
+    assertThat(lines()).noneMatch(line -> line.contains("recovered after"));
 
     fixture.release();
-    await().until(() -> fixture.log.stream().anyMatch(line -> line.contains("recovered after")));
+    await().until(() -> lines().stream().anyMatch(line -> line.contains("recovered after")));
   }
 }

@@ -16,6 +16,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -47,6 +48,7 @@ public final class PoolFixture implements BeforeEachCallback, AfterEachCallback 
   final List<LostTask> lost = new CopyOnWriteArrayList<>();
   final List<String> log = new CopyOnWriteArrayList<>();
 
+  private Set<Thread> olderThreads;
   private final List<GuardedExecutor> pools = new ArrayList<>();
   private final List<Future<?>> futures = new CopyOnWriteArrayList<>();
   private final CountDownLatch gate = new CountDownLatch(1);
@@ -182,6 +184,7 @@ public final class PoolFixture implements BeforeEachCallback, AfterEachCallback 
 
   @Override
   public void beforeEach(ExtensionContext context) {
+    olderThreads = Thread.getAllStackTraces().keySet();
     appender.start();
     logger.addAppender(appender);
   }
@@ -201,5 +204,16 @@ public final class PoolFixture implements BeforeEachCallback, AfterEachCallback 
           .isTrue();
     }
     assertThat(futures).allMatch(Future::isDone);
+    // A late line must not reach the next test's log. The timer starts the threads that write some.
+    joinThreads("executor-guard-timer-");
+    joinThreads("executor-guard-callbacks-");
+  }
+
+  private void joinThreads(String prefix) throws InterruptedException {
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      if (thread.getName().startsWith(prefix) && !olderThreads.contains(thread)) {
+        thread.join(1000); // those of a pool that the test left open never end
+      }
+    }
   }
 }
