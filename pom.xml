@@ -19,12 +19,13 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
-    <!-- The library compiles against the oldest line that it serves. The samples raise this. -->
+    <!-- The library compiles against the oldest versions that it serves. The samples use the latest. -->
     <spring-boot.version>3.5.16</spring-boot.version>
-    <spring-boot-4.version>4.2.0</spring-boot-4.version>
+    <spring-boot-4.version>4.2.1</spring-boot-4.version>
     <db-scheduler.version>16.7.1</db-scheduler.version>
+    <db-scheduler-latest.version>16.12.0</db-scheduler-latest.version>
     <!-- What is not installed is not published, and gets no sources, Javadoc or flattened POM. -->
     <maven.install.skip>false</maven.install.skip>
     <!-- Tests that "mvn verify" leaves out. See the profile "full". -->
@@ -32,9 +33,8 @@
     <test.timeout>2m</test.timeout>
     <!-- Each published module names itself. -->
     <module.name>${project.groupId}.samples</module.name>
-    <!-- The last releases of these two that run on Java 17. -->
-    <error-prone.version>2.42.0</error-prone.version>
-    <google-java-format.version>1.28.0</google-java-format.version>
+    <error-prone.version>2.54.0</error-prone.version>
+    <google-java-format.version>2.0.0</google-java-format.version>
     <nullaway.version>0.14.4</nullaway.version>
     <error-prone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.* -XepOpt:NullAway:OnlyNullMarked=true</error-prone.options>
   </properties>
@@ -87,6 +87,7 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+      <version>4.4.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -96,7 +97,7 @@
       <plugins>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
-          <version>3.14.1</version>
+          <version>3.16.0</version>
           <configuration>
             <compilerArgs>
               <!-- Otherwise each new shape of string concatenation generates classes at its first use. -->
@@ -106,11 +107,11 @@
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
-          <version>3.3.1</version>
+          <version>3.5.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.5.4</version>
+          <version>3.7.0</version>
           <configuration>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
@@ -121,7 +122,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.4.2</version>
+          <version>3.5.1</version>
           <configuration>
             <archive>
               <manifestEntries>
@@ -132,17 +133,17 @@
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
-          <version>3.1.4</version>
+          <version>3.2.0</version>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
-          <version>3.6.4</version>
+          <version>3.8.1</version>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
+          <version>3.12.0</version>
           <configuration>
             <java>
               <includes>
@@ -160,10 +161,32 @@
     </pluginManagement>
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <inherited>false</inherited>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>${maven.compiler.release}</version>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- Publishes POMs without this parent, whose Boot BOM is for our build alone. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>flatten-maven-plugin</artifactId>
-        <version>1.8.0</version>
+        <version>1.10.2</version>
         <executions>
           <execution>
             <phase>prepare-package</phase>
@@ -268,7 +291,7 @@
         <plugins>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
-            <version>3.3.1</version>
+            <version>3.5.0</version>
             <executions>
               <execution>
                 <goals>

@@ -24,6 +24,7 @@
 
   <properties>
     <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
+    <db-scheduler.version>${db-scheduler-latest.version}</db-scheduler.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- Passed to a sample's main class, and to its JVM. -->

@@ -98,7 +98,7 @@
     <dependency>
       <groupId>org.springframework.cloud</groupId>
       <artifactId>spring-cloud-context</artifactId>
-      <version>4.3.0</version>
+      <version>4.3.3</version>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -66,7 +66,7 @@
     <dependency>
       <groupId>org.jboss.threads</groupId>
       <artifactId>jboss-threads</artifactId>
-      <version>3.9.1</version>
+      <version>3.12.0</version>
     </dependency>
     <dependency>
       <groupId>com.netflix.concurrency-limits</groupId>

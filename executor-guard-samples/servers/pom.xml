@@ -17,7 +17,21 @@
     <starter.tests>${project.basedir}/../../executor-guard-spring-boot-starter/src/test/java</starter.tests>
     <!-- Tests for one Boot line alone. -->
     <line.tests>src/test/kotlin</line.tests>
+    <!-- On both lines, since the Kotlin that Boot 3.5 manages cannot compile on Java 25. -->
+    <kotlin.version>2.5.0</kotlin.version>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.jetbrains.kotlin</groupId>
+        <artifactId>kotlin-bom</artifactId>
+        <version>${kotlin.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -93,7 +107,7 @@
       <plugin>
         <groupId>org.jetbrains.kotlin</groupId>
         <artifactId>kotlin-maven-plugin</artifactId>
-        <version>${kotlin.compiler}</version>
+        <version>${kotlin.version}</version>
         <executions>
           <execution>
             <phase>process-test-sources</phase>
@@ -102,7 +116,7 @@
             </goals>
             <configuration>
               <skip>false</skip>
-              <jvmTarget>17</jvmTarget>
+              <jvmTarget>${maven.compiler.release}</jvmTarget>
               <sourceDirs>
                 <sourceDir>src/test/kotlin</sourceDir>
                 <sourceDir>${line.tests}</sourceDir>
@@ -126,7 +140,6 @@
       </activation>
       <properties>
         <spring-boot.version>3.5.16</spring-boot.version>
-        <kotlin.compiler>1.9.25</kotlin.compiler>
       </properties>
     </profile>
     <profile>
@@ -138,7 +151,6 @@
         </property>
       </activation>
       <properties>
-        <kotlin.compiler>2.4.21</kotlin.compiler>
         <line.tests>src/test/boot4</line.tests>
       </properties>
       <dependencies>

@@ -11,9 +11,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 public class Application {
   public static void main(String[] args) throws Exception {
     try (ConfigurableApplicationContext context = SpringApplication.run(Application.class, args)) {
-      System.out.printf(
-          "Running on Boot %s, Java %d%n",
-          SpringBootVersion.getVersion(), Runtime.version().feature());
+      System.out.println("Running on Boot " + SpringBootVersion.getVersion());
       for (Map.Entry<String, Check> check : context.getBeansOfType(Check.class).entrySet()) {
         check.getValue().run();
         System.out.println("Passed " + check.getKey());

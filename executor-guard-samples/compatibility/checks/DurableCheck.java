@@ -39,11 +39,10 @@ class DurableCheck implements Check {
 
   @Override
   public void run() throws Exception {
-    transactions.executeWithoutResult(
-        status -> {
-          billing.send(new Invoice("rolled back", Instant.EPOCH));
-          status.setRollbackOnly();
-        });
+    transactions.executeWithoutResult(status -> {
+      billing.send(new Invoice("rolled back", Instant.EPOCH));
+      status.setRollbackOnly();
+    });
     Invoice invoice = new Invoice("고객", Instant.parse("2030-01-02T03:04:05Z"));
     transactions.executeWithoutResult(status -> billing.send(invoice));
     expectIn(billing.next(), invoice + " on jobs-");

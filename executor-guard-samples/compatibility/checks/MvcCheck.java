@@ -29,7 +29,8 @@ class MvcCheck implements Check {
   public void run() throws Exception {
     expectIn(http.get("/guarded").body(), "single-");
     // Half of Tomcat's 200, unless its threads are virtual.
-    expect(pool.snapshot().maxHeldCallers().orElse(0), Runtime.version().feature() < 21 ? 100 : 0);
+    boolean virtual = Boolean.getBoolean("spring.threads.virtual.enabled");
+    expect(pool.snapshot().maxHeldCallers().orElse(0), virtual ? 0 : 100);
 
     CompletableFuture<Void> release = new CompletableFuture<>();
     Future<Void> holder = pool.submit(release::join);

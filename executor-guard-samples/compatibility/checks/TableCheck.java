@@ -33,14 +33,12 @@ class TableCheck implements Check {
         "45/0/0 45/90/0 46/90/0 90/90/0 90/90/1 ");
     expect(fill(meters, "깊은.풀", work::deep, 100), "5/95/0 ");
 
-    // The script asks for virtual threads on every Java that has them.
     Thread worker = work.named().join();
-    expect(worker.toString().startsWith("VirtualThread"), Runtime.version().feature() >= 21);
+    expect(worker.isVirtual(), Boolean.getBoolean("spring.threads.virtual.enabled"));
 
-    work.usage(
-        () -> {
-          throw new IllegalStateException("This task fails on purpose");
-        });
+    work.usage(() -> {
+      throw new IllegalStateException("This task fails on purpose");
+    });
     awaitIdle();
     expect(
         meters

@@ -63,7 +63,7 @@ public final class AsyncTracker implements BeanPostProcessor, BeanFactoryAware {
     if (!checked.contains(type)) {
       for (KeyedMethod keyed : KeyedMethod.allOf(type)) {
         if (async.getPointcut().getMethodMatcher().matches(keyed.method(), type)) {
-          KeyExpressionCheck unused = new KeyExpressionCheck(keyed, beans);
+          var _ = new KeyExpressionCheck(keyed, beans);
         }
       }
       checked.add(type);

@@ -325,7 +325,7 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
     }
     initiateShutdown();
     List<PoolEngine> alone = List.of(engine);
-    try (DrainLog unused = new DrainLog(alone)) {
+    try (var _ = new DrainLog(alone)) {
       new Drain(alone, timeout).close(engine);
     }
   }
@@ -402,12 +402,11 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
    */
   @Override
   public void setCorePoolSize(int size) {
-    reconfigure(
-        settings -> {
-          int max = getMaxPoolSize();
-          boolean follows = !initialized || max == getCorePoolSize();
-          settings.coreSize(size).maxSize(follows ? Math.max(size, max) : max);
-        });
+    reconfigure(settings -> {
+      int max = getMaxPoolSize();
+      boolean follows = !initialized || max == getCorePoolSize();
+      settings.coreSize(size).maxSize(follows ? Math.max(size, max) : max);
+    });
   }
 
   /**
@@ -417,18 +416,16 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
   @Override
   public void setMaxPoolSize(int size) {
     int max = size == Integer.MAX_VALUE ? Bounds.threadLimit(profile().virtualThreads()) : size;
-    reconfigure(
-        settings ->
-            settings
-                .maxSize(max)
-                .coreSize(initialized ? getCorePoolSize() : Math.min(max, getCorePoolSize())));
+    reconfigure(settings ->
+        settings
+            .maxSize(max)
+            .coreSize(initialized ? getCorePoolSize() : Math.min(max, getCorePoolSize())));
   }
 
   @Override
   public void setQueueCapacity(int capacity) {
-    reconfigure(
-        settings ->
-            settings.queueCapacity(Math.max(0, capacity))); // as Spring reads a negative one
+    reconfigure(settings ->
+        settings.queueCapacity(Math.max(0, capacity))); // as Spring reads a negative one
   }
 
   @Override
@@ -454,10 +451,8 @@ public class GuardedExecutor extends ThreadPoolTaskExecutor implements MeterBind
 
   @Override
   public void setThreadNamePrefix(@Nullable String prefix) {
-    reconfigure(
-        settings ->
-            settings.threadNamePrefix(
-                StringUtils.hasText(prefix) ? prefix : profile().name() + "-"));
+    reconfigure(settings ->
+        settings.threadNamePrefix(StringUtils.hasText(prefix) ? prefix : profile().name() + "-"));
   }
 
   @Override

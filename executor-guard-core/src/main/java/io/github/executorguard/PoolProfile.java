@@ -381,7 +381,7 @@ public final class PoolProfile {
       return this;
     }
 
-    /** Sets whether workers are virtual threads, which needs Java 21. The default is false. */
+    /** Sets whether workers are virtual threads. The default is false. */
     @CanIgnoreReturnValue
     public Builder virtualThreads(boolean virtualThreads) {
       this.virtualThreads = virtualThreads;
@@ -471,7 +471,7 @@ public final class PoolProfile {
     @CanIgnoreReturnValue
     public Builder weight(String key, @Nullable Double weight) {
       Map<String, Double> changed = new HashMap<>(weights);
-      changed.compute(key, (unused, old) -> weight);
+      changed.compute(key, (_, old) -> weight);
       return weights(changed);
     }
 

@@ -50,11 +50,10 @@ class AdaptiveGrowthTests {
     GuardedExecutor pool = fixture.pool(adaptive(1, 4, 10));
     CountDownLatch all = new CountDownLatch(4);
     for (int i = 0; i < 4; i++) {
-      pool.execute(
-          () -> {
-            all.countDown();
-            PoolFixture.awaitUninterruptibly(all);
-          });
+      pool.execute(() -> {
+        all.countDown();
+        PoolFixture.awaitUninterruptibly(all);
+      });
     }
 
     settle(pool);
@@ -84,11 +83,10 @@ class AdaptiveGrowthTests {
     GuardedExecutor pool = fixture.timed(adaptive(1, 16, 2000));
     CountDownLatch sixteen = new CountDownLatch(16);
     for (int i = 0; i < 2000; i++) {
-      pool.execute(
-          () -> {
-            sixteen.countDown();
-            PoolFixture.awaitUninterruptibly(sixteen);
-          });
+      pool.execute(() -> {
+        sixteen.countDown();
+        PoolFixture.awaitUninterruptibly(sixteen);
+      });
     }
     await().until(() -> pool.getActiveCount() == 1);
     fixture.pass(ofMillis(400));
@@ -136,7 +134,7 @@ class AdaptiveGrowthTests {
     paused.stop();
     for (int i = 0; i < 5; i++) {
       ordered.forKey("one").execute(fixture::holdUninterruptibly);
-      var unused = paused.submit(Executors.callable(() -> {}));
+      var _ = paused.submit(Executors.callable(() -> {}));
     }
     await().until(() -> ordered.getActiveCount() == 1);
 
@@ -152,7 +150,7 @@ class AdaptiveGrowthTests {
     GuardedExecutor pool = fixture.timed(sized(1, 4, 100).growth(Growth.THREADS_FIRST));
     Semaphore ends = new Semaphore(0);
     for (int i = 0; i < 100; i++) {
-      var unused = pool.submit(() -> failAfter(ends));
+      var _ = pool.submit(() -> failAfter(ends));
     }
     await().until(() -> pool.getActiveCount() == 4);
     pool.reconfigure(it -> it.growth(Growth.ADAPTIVE));

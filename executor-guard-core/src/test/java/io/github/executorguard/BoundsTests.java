@@ -19,8 +19,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,11 +84,10 @@ class BoundsTests {
     CountDownLatch finish = new CountDownLatch(1);
     CountDownLatch inCallback = new CountDownLatch(1);
     pool.submitCompletable(() -> PoolFixture.awaitUninterruptibly(finish))
-        .thenRun(
-            () -> {
-              inCallback.countDown();
-              fixture.holdUninterruptibly();
-            });
+        .thenRun(() -> {
+          inCallback.countDown();
+          fixture.holdUninterruptibly();
+        });
     finish.countDown();
     PoolFixture.awaitUninterruptibly(inCallback);
 
@@ -182,10 +179,9 @@ class BoundsTests {
   void aThreadThatFailsToStartCostsOneTask(Rejection policy) {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 10).rejection(policy));
     Error noThread = new OutOfMemoryError("unable to create native thread");
-    pool.setThreadFactory(
-        body -> {
-          throw noThread;
-        });
+    pool.setThreadFactory(body -> {
+      throw noThread;
+    });
 
     Throwable failure =
         policy == Rejection.ABORT
@@ -205,19 +201,17 @@ class BoundsTests {
   void tasksQueuedBehindAThreadThatFailedToStartGetAnother() {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 10).rejection(Rejection.DROP));
     AtomicReference<CompletableFuture<String>> second = new AtomicReference<>();
-    pool.setThreadFactory(
-        body -> {
-          pool.setThreadFactory(null);
-          second.set(pool.submitCompletable(() -> "ran"));
-          return null;
-        });
+    pool.setThreadFactory(body -> {
+      pool.setThreadFactory(null);
+      second.set(pool.submitCompletable(() -> "ran"));
+      return null;
+    });
 
     assertThat(reasonOf(pool.submit(() -> {}))).isEqualTo(Reason.FULL);
     assertThat(second.get().join()).isEqualTo("ran");
   }
 
   @Test
-  @EnabledForJreRange(min = JRE.JAVA_21)
   void virtualThreadsKeepTheSameBounds() {
     GuardedExecutor pool =
         fixture.pool(sized(2, 2, 1).virtualThreads(true).rejection(Rejection.DROP));

@@ -81,25 +81,22 @@ class CallerThreadTests {
     CountDownLatch gaveUp = new CountDownLatch(1);
     AtomicReference<CompletableFuture<String>> child = new AtomicReference<>();
     CompletableFuture<String> parent =
-        pool.submitCompletable(
-            () -> {
-              gaveUp.await();
-              child.set(pool.submitCompletable(() -> "child"));
-              return child.get().join();
-            });
-    pool.execute(
-        () -> {
-          Future<?> forgotten = pool.submit(() -> {});
-          Thread.currentThread().interrupt();
-          assertThatThrownBy(forgotten::get).isInstanceOf(InterruptedException.class);
-          gaveUp.countDown();
-          fixture.holdUninterruptibly();
+        pool.submitCompletable(() -> {
+          gaveUp.await();
+          child.set(pool.submitCompletable(() -> "child"));
+          return child.get().join();
         });
+    pool.execute(() -> {
+      Future<?> forgotten = pool.submit(() -> {});
+      Thread.currentThread().interrupt();
+      assertThatThrownBy(forgotten::get).isInstanceOf(InterruptedException.class);
+      gaveUp.countDown();
+      fixture.holdUninterruptibly();
+    });
     await()
-        .until(
-            () ->
-                child.get() != null
-                    && (child.get().isDone() || child.get().getNumberOfDependents() == 1));
+        .until(() ->
+            child.get() != null
+                && (child.get().isDone() || child.get().getNumberOfDependents() == 1));
     fixture.release();
 
     assertThat(parent.join()).isEqualTo("child");

@@ -98,13 +98,11 @@ class ClosingTests {
 
   private void awaitDrainOn(Thread closing, String event) {
     await()
-        .until(
-            () ->
-                Stream.of(closing.getStackTrace())
-                    .anyMatch(
-                        frame ->
-                            frame.getClassName().equals(Drain.class.getName())
-                                && frame.getMethodName().equals("poll")));
+        .until(() ->
+            Stream.of(closing.getStackTrace())
+                .anyMatch(frame ->
+                    frame.getClassName().equals(Drain.class.getName())
+                        && frame.getMethodName().equals("poll")));
     events.add(event);
   }
 
@@ -266,12 +264,11 @@ class ClosingTests {
     context.refresh();
     PoolGroup.of(context).setShutdownTimeout(ofHours(1));
     Future<Boolean> closing =
-        pool.submit(
-            () -> {
-              pool.execute(() -> events.add("queued behind it"));
-              context.close();
-              return Thread.interrupted();
-            });
+        pool.submit(() -> {
+          pool.execute(() -> events.add("queued behind it"));
+          context.close();
+          return Thread.interrupted();
+        });
 
     assertThat(closing.get()).isFalse();
     assertThat(events).containsExactly("queued behind it", "destroyed");
@@ -365,12 +362,11 @@ class ClosingTests {
     }
 
     pool.submitCompletable(fixture::hold)
-        .whenComplete(
-            (result, failure) -> {
-              if (!listener) {
-                context.close();
-              }
-            });
+        .whenComplete((result, failure) -> {
+          if (!listener) {
+            context.close();
+          }
+        });
 
     await().until(() -> events.contains("destroyed"));
   }

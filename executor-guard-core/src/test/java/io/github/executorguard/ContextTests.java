@@ -146,14 +146,13 @@ class ContextTests {
           () -> tracer.currentSpan() == null ? "none" : tracer.currentSpan().context().traceId();
 
       Observation.createNotStarted("request", observations)
-          .observe(
-              () -> {
-                String id = tracer.currentSpan().context().traceId();
-                assertThat(pool.submitCompletable(trace).join()).isEqualTo(id);
-                fixture.fill(pool, 1);
-                assertThat(pool.submitCompletable(trace).join()).isEqualTo(id);
-                assertThat(tracer.currentSpan().context().traceId()).isEqualTo(id);
-              });
+          .observe(() -> {
+            String id = tracer.currentSpan().context().traceId();
+            assertThat(pool.submitCompletable(trace).join()).isEqualTo(id);
+            fixture.fill(pool, 1);
+            assertThat(pool.submitCompletable(trace).join()).isEqualTo(id);
+            assertThat(tracer.currentSpan().context().traceId()).isEqualTo(id);
+          });
       fixture.release();
       settle(pool);
 
@@ -171,11 +170,10 @@ class ContextTests {
 
     await()
         .pollInterval(ofMillis(50))
-        .until(
-            () -> {
-              System.gc();
-              return loader.get() == null;
-            });
+        .until(() -> {
+          System.gc();
+          return loader.get() == null;
+        });
     assertThat(pool.submit(tenant::get).get()).isNull();
     assertThat(pool.submit(() -> Thread.currentThread().isDaemon()).get()).isFalse();
   }
@@ -191,11 +189,10 @@ class ContextTests {
                   .getConstructor(Executor.class)
                   .newInstance(pool);
       Thread caller =
-          new Thread(
-              () -> {
-                tenant.set("acme");
-                submitter.run();
-              });
+          new Thread(() -> {
+            tenant.set("acme");
+            submitter.run();
+          });
       caller.setContextClassLoader(loader);
       caller.setDaemon(true);
       caller.start();
@@ -242,13 +239,12 @@ class ContextTests {
   @Test
   void stagesRunInsideTheDecorator() {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 5));
-    pool.setTaskDecorator(
-        task ->
-            () -> {
-              try (var unused = MDC.putCloseable("user", "decorated")) {
-                task.run();
-              }
-            });
+    pool.setTaskDecorator(task ->
+        () -> {
+          try (var _ = MDC.putCloseable("user", "decorated")) {
+            task.run();
+          }
+        });
     pool.stop();
     CompletableFuture<String> stage =
         pool.submitCompletable(() -> "done").thenApply(done -> MDC.get("user"));
@@ -317,18 +313,16 @@ class ContextTests {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 5).propagateContext(true));
     ClassLoader loader = new ClassLoader(getClass().getClassLoader()) {};
     Future<List<Object>> seen =
-        elsewhere(
-            () -> {
-              Thread.currentThread().setContextClassLoader(loader);
-              DateTimeContextHolder.setDateTimeContext(new DateTimeContext());
-              DateTimeContextHolder.getDateTimeContext().setTimeZone(ZoneOffset.ofHours(9));
-              return pool.submit(
-                      () ->
-                          List.<Object>of(
-                              Thread.currentThread().getContextClassLoader(),
-                              DateTimeContextHolder.getDateTimeContext().getTimeZone()))
-                  .get();
-            });
+        elsewhere(() -> {
+          Thread.currentThread().setContextClassLoader(loader);
+          DateTimeContextHolder.setDateTimeContext(new DateTimeContext());
+          DateTimeContextHolder.getDateTimeContext().setTimeZone(ZoneOffset.ofHours(9));
+          return pool.submit(() ->
+                  List.<Object>of(
+                      Thread.currentThread().getContextClassLoader(),
+                      DateTimeContextHolder.getDateTimeContext().getTimeZone()))
+              .get();
+        });
 
     assertThat(seen.get()).containsExactly(loader, ZoneOffset.ofHours(9));
   }

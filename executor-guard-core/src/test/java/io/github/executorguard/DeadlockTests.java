@@ -55,11 +55,10 @@ class DeadlockTests {
     fixture.fill(pool, 1);
     AtomicReference<CompletableFuture<String>> child = new AtomicReference<>();
     CompletableFuture<String> parent =
-        pool.submitCompletable(
-            () -> {
-              child.set(pool.submitCompletable(() -> "child"));
-              return child.get().join();
-            });
+        pool.submitCompletable(() -> {
+          child.set(pool.submitCompletable(() -> "child"));
+          return child.get().join();
+        });
     await().until(() -> child.get() != null && child.get().getNumberOfDependents() == 1);
     fixture.release();
 
@@ -105,12 +104,11 @@ class DeadlockTests {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 1).rejection(Rejection.CALLER_RUNS));
 
     Future<Future<String>> child =
-        pool.submit(
-            () -> {
-              Future<String> queued = pool.submit(() -> "child");
-              pool.submit(() -> queued.get());
-              return queued;
-            });
+        pool.submit(() -> {
+          Future<String> queued = pool.submit(() -> "child");
+          pool.submit(() -> queued.get());
+          return queued;
+        });
 
     assertThat(reasonOf(child.get())).isEqualTo(Reason.DEADLOCK);
   }
@@ -178,20 +176,19 @@ class DeadlockTests {
         () -> new CompletableFuture<String>().completeOnTimeout("other", 50, MILLISECONDS);
 
     Future<List<String>> answers =
-        pool.submit(
-            () ->
-                List.of(
-                    queued.get().completeOnTimeout("fallback", 50, MILLISECONDS).join(),
-                    queued
-                        .get()
-                        .orTimeout(50, MILLISECONDS)
-                        .exceptionally(failure -> failure.getClass().getSimpleName())
-                        .join(),
-                    queued
-                        .get()
-                        .applyToEither(other.get(), answer -> answer)
-                        .thenApply(String::trim)
-                        .join()));
+        pool.submit(() ->
+            List.of(
+                queued.get().completeOnTimeout("fallback", 50, MILLISECONDS).join(),
+                queued
+                    .get()
+                    .orTimeout(50, MILLISECONDS)
+                    .exceptionally(failure -> failure.getClass().getSimpleName())
+                    .join(),
+                queued
+                    .get()
+                    .applyToEither(other.get(), answer -> answer)
+                    .thenApply(String::trim)
+                    .join()));
 
     assertThat(answers.get()).containsExactly("fallback", "TimeoutException", "other");
   }

@@ -54,11 +54,10 @@ class DropInTests {
   private ThreadPoolExecutor busy(Maker maker) {
     ThreadPoolExecutor pool = pool(maker, settings -> {}).getThreadPoolExecutor();
     CountDownLatch started = new CountDownLatch(1);
-    pool.submit(
-        () -> {
-          started.countDown();
-          return fixture.hold();
-        });
+    pool.submit(() -> {
+      started.countDown();
+      return fixture.hold();
+    });
     PoolFixture.awaitUninterruptibly(started);
     return pool;
   }
@@ -210,10 +209,9 @@ class DropInTests {
         };
     ThreadPoolTaskExecutor pool = pool(maker, settings -> settings.setThreadFactory(factory));
 
-    pool.execute(
-        () -> {
-          throw new IllegalStateException("as planned");
-        });
+    pool.execute(() -> {
+      throw new IllegalStateException("as planned");
+    });
 
     assertThat(seen.join()).hasMessage("as planned");
     assertThat(pool.getThreadPoolExecutor().getThreadFactory()).isSameAs(factory);
@@ -248,10 +246,9 @@ class DropInTests {
         .isInstanceOf(UnsupportedOperationException.class);
     assertThatThrownBy(() -> pool.reconfigure(settings -> settings.droppedCounter("other")))
         .hasMessageContaining("Restart");
-    assertThatThrownBy(
-            () ->
-                pool.reconfigure(
-                    settings -> settings.coreSize(Integer.MAX_VALUE).maxSize(Integer.MAX_VALUE)))
+    assertThatThrownBy(() ->
+            pool.reconfigure(
+                settings -> settings.coreSize(Integer.MAX_VALUE).maxSize(Integer.MAX_VALUE)))
         .hasMessageContaining("core-size '2147483647' is over the limit of 10000 platform threads");
     assertThat(pool.getPoolSize()).isOne();
   }

@@ -40,9 +40,8 @@ class HeldCallersTests {
       elsewhere(() -> pool.call("held", fixture::hold));
     }
     await()
-        .until(
-            () ->
-                pool.snapshot().heldCallers() == callers && pool.snapshot().submitted() == callers);
+        .until(() ->
+            pool.snapshot().heldCallers() == callers && pool.snapshot().submitted() == callers);
   }
 
   @Test
@@ -55,22 +54,20 @@ class HeldCallersTests {
             new CompletionException(new IOException()),
             new CancellationException(),
             new InterruptedException())) {
-      assertThatThrownBy(
-              () ->
-                  pool.call(
-                      "task",
-                      () -> {
-                        throw thrown;
-                      }))
+      assertThatThrownBy(() ->
+              pool.call(
+                  "task",
+                  () -> {
+                    throw thrown;
+                  }))
           .isSameAs(thrown);
     }
-    assertThatThrownBy(
-            () ->
-                pool.call(
-                    "task",
-                    () -> {
-                      throw new StackOverflowError();
-                    }))
+    assertThatThrownBy(() ->
+            pool.call(
+                "task",
+                () -> {
+                  throw new StackOverflowError();
+                }))
         .isInstanceOf(StackOverflowError.class);
   }
 
@@ -192,7 +189,7 @@ class HeldCallersTests {
   @EnumSource(Rejection.class)
   void callAsyncCarriesContextAndIsRejectedWhereACallerWouldBeHeld(Rejection policy) {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 1).rejection(policy));
-    try (var unused = MDC.putCloseable("user", "alice")) {
+    try (var _ = MDC.putCloseable("user", "alice")) {
       assertThat(pool.callAsync("task", () -> MDC.get("user")).join()).isEqualTo("alice");
     }
     fixture.fill(pool, 1);

@@ -125,15 +125,14 @@ class KeyTests {
       int number = i;
       Future<?> future =
           pool.forKey("key" + key)
-              .submit(
-                  () -> {
-                    // Negative while a task of the key runs.
-                    int before = last[key].getAndSet(-1);
-                    faults.addAndGet(before < 0 || before > number ? 1 : 0);
-                    Thread.onSpinWait();
-                    last[key].set(number);
-                    Assert.state(number % 100 != 0, "as planned");
-                  });
+              .submit(() -> {
+                // Negative while a task of the key runs.
+                int before = last[key].getAndSet(-1);
+                faults.addAndGet(before < 0 || before > number ? 1 : 0);
+                Thread.onSpinWait();
+                last[key].set(number);
+                Assert.state(number % 100 != 0, "as planned");
+              });
       if (random.nextInt(50) == 0) {
         future.cancel(true);
       }
@@ -204,12 +203,11 @@ class KeyTests {
 
     await()
         .pollInterval(ofMillis(50))
-        .until(
-            () -> {
-              System.gc();
-              // Each worker's stack may still show its last task.
-              return keys.stream().filter(key -> key.get() != null).count() <= 3;
-            });
+        .until(() -> {
+          System.gc();
+          // Each worker's stack may still show its last task.
+          return keys.stream().filter(key -> key.get() != null).count() <= 3;
+        });
     assertThat(fixture.registry.getMeters())
         .noneMatch(meter -> meter.getId().toString().contains("tenant"));
   }
@@ -289,10 +287,9 @@ class KeyTests {
                 settings -> settings.weights(Map.of("gold", 2.0)),
             "weights.gold '0.0' is out of range",
                 settings -> settings.fair(true).weights(Map.of("gold", 0.0)))
-        .forEach(
-            (message, settings) ->
-                assertThatThrownBy(settings.apply(sized(1, 1, 1))::build)
-                    .hasMessageContaining(message));
+        .forEach((message, settings) ->
+            assertThatThrownBy(settings.apply(sized(1, 1, 1))::build)
+                .hasMessageContaining(message));
     assertThatThrownBy(
             () -> fixture.pool(sized(1, 1, 2)).reconfigure(settings -> settings.fair(true)))
         .hasMessageContaining("Restart");

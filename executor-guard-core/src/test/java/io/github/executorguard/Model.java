@@ -155,11 +155,10 @@ final class Model {
 
   /** Returns the tasks whose caller has one of the pool's own futures in hand. */
   List<Task> cancellable() {
-    return those(
-        task ->
-            (task.sort == Sort.OWN_FUTURE || task.sort == Sort.BATCH_ITEM)
-                && !isHeld(task)
-                && task.outcome != Outcome.REJECTED);
+    return those(task ->
+        (task.sort == Sort.OWN_FUTURE || task.sort == Sort.BATCH_ITEM)
+            && !isHeld(task)
+            && task.outcome != Outcome.REJECTED);
   }
 
   void cancel(Task task, boolean interrupt) {

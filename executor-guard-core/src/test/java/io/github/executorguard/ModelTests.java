@@ -102,15 +102,14 @@ class ModelTests {
             Arbitraries.of(Rejection.class),
             Arbitraries.of(0, 1, 2, 100, 100),
             Arbitraries.of(0, 1, 1))
-        .as(
-            (shape, policy, callers, keepAlive) ->
-                shape
-                    .applyTo(PoolProfile.builder("pool"), policy)
-                    .rejection(policy)
-                    .blockTimeout(Duration.ofDays(1))
-                    .maxHeldCallers(callers)
-                    .keepAlive(Duration.ofDays(100L * keepAlive))
-                    .build());
+        .as((shape, policy, callers, keepAlive) ->
+            shape
+                .applyTo(PoolProfile.builder("pool"), policy)
+                .rejection(policy)
+                .blockTimeout(Duration.ofDays(1))
+                .maxHeldCallers(callers)
+                .keepAlive(Duration.ofDays(100L * keepAlive))
+                .build());
   }
 
   @Provide
@@ -157,11 +156,10 @@ class ModelTests {
         (fails ? "fail " : "finish ") + which,
         (model, subject) ->
             pick(model.running(), which)
-                .ifPresent(
-                    task -> {
-                      model.finish(task, fails);
-                      subject.jobs.get(task.id).finish(fails);
-                    }));
+                .ifPresent(task -> {
+                  model.finish(task, fails);
+                  subject.jobs.get(task.id).finish(fails);
+                }));
   }
 
   private static Step cancel(int which, boolean interrupt) {
@@ -169,11 +167,10 @@ class ModelTests {
         "cancel(" + interrupt + ") " + which,
         (model, subject) ->
             pick(model.cancellable(), which)
-                .ifPresent(
-                    task -> {
-                      model.cancel(task, interrupt);
-                      subject.jobs.get(task.id).future.cancel(interrupt);
-                    }));
+                .ifPresent(task -> {
+                  model.cancel(task, interrupt);
+                  subject.jobs.get(task.id).future.cancel(interrupt);
+                }));
   }
 
   private static Step interruptCaller(int which) {
@@ -181,11 +178,10 @@ class ModelTests {
         "interrupt caller " + which,
         (model, subject) ->
             pick(model.awaited(), which)
-                .ifPresent(
-                    task -> {
-                      model.interruptCaller(task);
-                      subject.jobs.get(task.id).caller.interrupt();
-                    }));
+                .ifPresent(task -> {
+                  model.interruptCaller(task);
+                  subject.jobs.get(task.id).caller.interrupt();
+                }));
   }
 
   /** Counts from the newest, which are the likeliest to be unfinished. */

@@ -63,10 +63,9 @@ class OutcomeTests {
             () -> {
               throw new IllegalStateException();
             });
-    pool.execute(
-        () -> {
-          throw new IllegalStateException();
-        });
+    pool.execute(() -> {
+      throw new IllegalStateException();
+    });
     settle(pool);
 
     assertThat(fixture.log).containsExactly("Task OutcomeTests failed in pool 'pool'");
@@ -78,10 +77,9 @@ class OutcomeTests {
     for (Exception thrown :
         List.of(new IOException("checked"), new CancellationException("of something else"))) {
       Future<?> future =
-          pool.submit(
-              () -> {
-                throw thrown;
-              });
+          pool.submit(() -> {
+            throw thrown;
+          });
       assertThat(failureOf(future)).isSameAs(thrown);
       assertThat(future.isCancelled()).isFalse();
     }
@@ -96,15 +94,13 @@ class OutcomeTests {
       }
     }
     GuardedExecutor pool = fixture.pool(sized(1, 1, 10));
-    pool.execute(
-        () -> {
+    pool.execute(() -> {
+      throw new Unprintable();
+    });
+    CompletableFuture<?> future =
+        pool.submitCompletable(() -> {
           throw new Unprintable();
         });
-    CompletableFuture<?> future =
-        pool.submitCompletable(
-            () -> {
-              throw new Unprintable();
-            });
     settle(pool);
 
     assertThat(future.isCompletedExceptionally()).isTrue();
@@ -132,11 +128,10 @@ class OutcomeTests {
     AtomicBoolean interrupted = new AtomicBoolean();
     Semaphore finish = new Semaphore(0);
     CompletableFuture<?> future =
-        pool.submitCompletable(
-            () -> {
-              finish.acquireUninterruptibly();
-              interrupted.set(Thread.currentThread().isInterrupted());
-            });
+        pool.submitCompletable(() -> {
+          finish.acquireUninterruptibly();
+          interrupted.set(Thread.currentThread().isInterrupted());
+        });
     await().until(finish::hasQueuedThreads);
 
     assertThat(future.cancel(interrupt)).isTrue();
@@ -198,11 +193,10 @@ class OutcomeTests {
 
     await()
         .pollInterval(ofMillis(50))
-        .until(
-            () -> {
-              System.gc();
-              return weak.get() == null;
-            });
+        .until(() -> {
+          System.gc();
+          return weak.get() == null;
+        });
     assertThat(future).isCompleted();
   }
 
@@ -210,43 +204,38 @@ class OutcomeTests {
   void decoratorsWrapOnTheCallerAndCannotCostATaskItsOutcome() {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 10));
     List<String> seen = new CopyOnWriteArrayList<>();
-    pool.setTaskDecorator(
-        task -> {
-          String caller = Thread.currentThread().getName();
-          return () -> {
-            seen.add(caller);
-            task.run();
-          };
-        });
+    pool.setTaskDecorator(task -> {
+      String caller = Thread.currentThread().getName();
+      return () -> {
+        seen.add(caller);
+        task.run();
+      };
+    });
     assertThat(pool.submitCompletable(() -> "value").join()).isEqualTo("value");
     assertThat(
             failureOf(
-                pool.submit(
-                    () -> {
-                      throw new IOException();
-                    })))
+                pool.submit(() -> {
+                  throw new IOException();
+                })))
         .isInstanceOf(IOException.class);
     assertThat(
             failureOf(
-                pool.submit(
-                    () -> {
-                      throw new StackOverflowError();
-                    })))
+                pool.submit(() -> {
+                  throw new StackOverflowError();
+                })))
         .isInstanceOf(StackOverflowError.class);
     assertThat(seen).hasSize(3).containsOnly(Thread.currentThread().getName());
 
     pool.setTaskDecorator(task -> () -> {});
     assertThat(failureOf(pool.submit(() -> {}))).hasMessageContaining("without running the task");
-    pool.setTaskDecorator(
-        task ->
-            () -> {
-              throw new IllegalStateException("running");
-            });
-    assertThat(failureOf(pool.submit(() -> {}))).hasMessage("running");
-    pool.setTaskDecorator(
-        task -> {
-          throw new IllegalStateException("decorating");
+    pool.setTaskDecorator(task ->
+        () -> {
+          throw new IllegalStateException("running");
         });
+    assertThat(failureOf(pool.submit(() -> {}))).hasMessage("running");
+    pool.setTaskDecorator(task -> {
+      throw new IllegalStateException("decorating");
+    });
     assertThatThrownBy(() -> pool.submit(() -> {})).hasMessage("decorating");
 
     assertThat(fixture.tasks("failed", "none")).isEqualTo(5);
@@ -257,10 +246,9 @@ class OutcomeTests {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 10));
     List<Throwable> caught = new CopyOnWriteArrayList<>();
     pool.setTaskDecorator(task -> () -> caught.add(catchThrowable(task::run)));
-    pool.execute(
-        () -> {
-          throw new IllegalStateException("seen");
-        });
+    pool.execute(() -> {
+      throw new IllegalStateException("seen");
+    });
     settle(pool);
 
     assertThat(caught).singleElement().extracting(Throwable::getMessage).isEqualTo("seen");

@@ -99,10 +99,9 @@ class PlainSpringTests {
   void aVoidAsyncMethodThatThrowsCountsAsFailedUnderItsName() {
     context.refresh();
     Recorder recorder = context.getBean(Recorder.class);
-    recorder.record(
-        () -> {
-          throw new IllegalStateException();
-        });
+    recorder.record(() -> {
+      throw new IllegalStateException();
+    });
     recorder.record(() -> {});
     settle(first);
 
@@ -184,9 +183,8 @@ class PlainSpringTests {
         fixture
             .fill(second, 1)
             .get(0)
-            .thenCompose(
-                held ->
-                    first.submitCompletable(() -> second.submitCompletable(() -> "ran").join()));
+            .thenCompose(held ->
+                first.submitCompletable(() -> second.submitCompletable(() -> "ran").join()));
 
     Future<?> closing = beginClosing();
     fixture.release();

@@ -138,10 +138,8 @@ public final class PoolFixture implements BeforeEachCallback, AfterEachCallback 
     }
     futures.addAll(added);
     await()
-        .until(
-            () ->
-                pool.getActiveCount()
-                    == Math.min(pool.getPoolSize(), pool.snapshot().unfinished()));
+        .until(() ->
+            pool.getActiveCount() == Math.min(pool.getPoolSize(), pool.snapshot().unfinished()));
     return added;
   }
 

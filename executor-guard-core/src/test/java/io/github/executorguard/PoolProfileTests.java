@@ -13,8 +13,6 @@ import java.time.Duration;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -84,13 +82,6 @@ class PoolProfileTests {
   void theCoreSizeIsRequired() {
     assertThatThrownBy(PoolProfile.builder("usage").maxSize(3)::build)
         .hasMessageContaining("core-size is required");
-  }
-
-  @Test
-  @EnabledForJreRange(max = JRE.JAVA_20)
-  void virtualThreadsAreRefusedBeforeJava21() {
-    assertThatThrownBy(PoolProfile.builder("usage").coreSize(1).virtualThreads(true)::build)
-        .hasMessageContaining("needs Java 21");
   }
 
   @Test

@@ -222,16 +222,15 @@ final class PoolUnderTest implements AutoCloseable {
   }
 
   private static String describe(Throwable thrown) {
-    if (thrown instanceof PoolRejectedException rejection) {
-      return "lost " + rejection.reason();
-    } else if (thrown instanceof TaskRejectedException) {
-      return describe(thrown.getCause()); // Spring's submitListenable wraps the pool's own
-    } else if (thrown instanceof PoolTimeoutException) {
-      return "timed out";
-    } else if (thrown instanceof CancellationException || thrown instanceof InterruptedException) {
-      return "cancelled";
-    }
-    return thrown instanceof PlannedFailure ? "failed" : thrown.toString();
+    return switch (thrown) {
+      case PoolRejectedException rejection -> "lost " + rejection.reason();
+      // Spring's submitListenable wraps the pool's own
+      case TaskRejectedException _ -> describe(thrown.getCause());
+      case PoolTimeoutException _ -> "timed out";
+      case CancellationException _, InterruptedException _ -> "cancelled";
+      case PlannedFailure _ -> "failed";
+      default -> thrown.toString();
+    };
   }
 
   private Thread newThread(Runnable body) {

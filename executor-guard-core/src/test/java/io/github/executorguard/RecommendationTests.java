@@ -188,11 +188,10 @@ class RecommendationTests {
     Recommendation recommendation = fixture.report().recommendation();
     Sizes sizes = recommendation.sizes();
     assertThat(sizes).as(recommendation.summary()).isNotNull();
-    fixture.pool.reconfigure(
-        pool ->
-            pool.coreSize(sizes.coreSize())
-                .maxSize(sizes.maxSize())
-                .queueCapacity(sizes.queueCapacity()));
+    fixture.pool.reconfigure(pool ->
+        pool.coreSize(sizes.coreSize())
+            .maxSize(sizes.maxSize())
+            .queueCapacity(sizes.queueCapacity()));
     fixture.settle();
     if (fixture.pool.profile().timeout() != null) {
       // What is queued already has used up its time.

@@ -148,19 +148,16 @@ class RejectionTests {
           new TransactionTemplate(new DataSourceTransactionManager(database));
       Runnable failing =
           () ->
-              transactions.executeWithoutResult(
-                  inner -> {
-                    throw new IllegalStateException("inner");
-                  });
+              transactions.executeWithoutResult(inner -> {
+                throw new IllegalStateException("inner");
+              });
 
       Future<Future<?>> caller =
-          elsewhere(
-              () ->
-                  transactions.execute(
-                      outer -> {
-                        jdbc.update("insert into orders values (1)");
-                        return pool.submit(failing);
-                      }));
+          elsewhere(() ->
+              transactions.execute(outer -> {
+                jdbc.update("insert into orders values (1)");
+                return pool.submit(failing);
+              }));
 
       assertThat(failureOf(caller.get())).hasMessage("inner");
       assertThat(jdbc.queryForObject("select count(*) from orders", Integer.class)).isOne();
@@ -195,16 +192,14 @@ class RejectionTests {
     for (int i = 0; i < 2; i++) {
       AtomicReference<Thread> thread = new AtomicReference<>(Thread.currentThread());
       callers.add(
-          elsewhere(
-              () -> {
-                thread.set(Thread.currentThread());
-                return pool.submit(() -> "ran");
-              }));
+          elsewhere(() -> {
+            thread.set(Thread.currentThread());
+            return pool.submit(() -> "ran");
+          }));
       await()
-          .until(
-              () ->
-                  thread.get().getName().equals("caller")
-                      && thread.get().getState() == Thread.State.TIMED_WAITING);
+          .until(() ->
+              thread.get().getName().equals("caller")
+                  && thread.get().getState() == Thread.State.TIMED_WAITING);
     }
 
     held.get(1).cancel(false);
@@ -275,10 +270,9 @@ class RejectionTests {
   void aThrowingListenerDisturbsNobody() {
     GuardedExecutor pool = full(sized(1, 1, 1).rejection(Rejection.DROP));
     List<Object> seen = new CopyOnWriteArrayList<>();
-    pool.addLossListener(
-        lost -> {
-          throw new AssertionError();
-        });
+    pool.addLossListener(lost -> {
+      throw new AssertionError();
+    });
     pool.addLossListener(lost -> seen.add(lost.task()));
     Runnable task = () -> {};
 
@@ -293,22 +287,20 @@ class RejectionTests {
     fixture.fill(pool, 2);
     List<WeakReference<Object>> sampled = new ArrayList<>();
     IntStream.range(0, 2_000_000)
-        .forEach(
-            i -> {
-              Runnable task = new AtomicInteger()::incrementAndGet;
-              Throwable rejection = catchThrowable(() -> pool.submit(task));
-              if (i % 10_000 == 0) {
-                sampled.addAll(List.of(new WeakReference<>(task), new WeakReference<>(rejection)));
-              }
-            });
+        .forEach(i -> {
+          Runnable task = new AtomicInteger()::incrementAndGet;
+          Throwable rejection = catchThrowable(() -> pool.submit(task));
+          if (i % 10_000 == 0) {
+            sampled.addAll(List.of(new WeakReference<>(task), new WeakReference<>(rejection)));
+          }
+        });
 
     await()
         .pollInterval(ofMillis(50))
-        .until(
-            () -> {
-              System.gc();
-              return sampled.stream().allMatch(weak -> weak.get() == null);
-            });
+        .until(() -> {
+          System.gc();
+          return sampled.stream().allMatch(weak -> weak.get() == null);
+        });
     assertThat(fixture.tasks("rejected", "full")).isEqualTo(2_000_000);
   }
 
@@ -325,13 +317,11 @@ class RejectionTests {
   @Test
   void dropOldestSparesOnlyTheTaskOfAThreadThatIsStarting() {
     GuardedExecutor pool = fixture.pool(sized(1, 1, 2).rejection(Rejection.DROP_OLDEST));
-    pool.setThreadFactory(
-        body ->
-            new Thread(
-                () -> {
-                  fixture.holdUninterruptibly();
-                  body.run();
-                }));
+    pool.setThreadFactory(body ->
+        new Thread(() -> {
+          fixture.holdUninterruptibly();
+          body.run();
+        }));
 
     List<CompletableFuture<Void>> futures =
         Stream.generate(() -> pool.submitCompletable(() -> {})).limit(4).toList();
@@ -346,11 +336,10 @@ class RejectionTests {
     fixture.fill(pool, 1);
     Executor wrapping =
         task ->
-            pool.execute(
-                () -> {
-                  task.run();
-                  MDC.clear();
-                });
+            pool.execute(() -> {
+              task.run();
+              MDC.clear();
+            });
     CompletableFuture<String> queued = CompletableFuture.supplyAsync(() -> "ran", wrapping);
 
     assertThat(refusalOf(() -> CompletableFuture.supplyAsync(() -> "never", wrapping)))

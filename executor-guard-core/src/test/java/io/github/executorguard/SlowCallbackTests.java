@@ -28,11 +28,10 @@ class SlowCallbackTests {
     GuardedExecutor pool =
         fixture.bare(sized(1, 1, 1).rejection(Rejection.DROP).timeout(ofHours(1)));
     AtomicInteger heard = new AtomicInteger();
-    pool.addLossListener(
-        lost -> {
-          heard.incrementAndGet();
-          fixture.holdUninterruptibly();
-        });
+    pool.addLossListener(lost -> {
+      heard.incrementAndGet();
+      fixture.holdUninterruptibly();
+    });
     List<CompletableFuture<String>> accepted = fixture.fill(pool, 2);
 
     IntStream.range(0, 5000).forEach(i -> pool.submit(() -> {}));
@@ -81,11 +80,10 @@ class SlowCallbackTests {
     AtomicInteger stuck = new AtomicInteger();
     for (int i = 0; i < 1100; i++) {
       pool.submitCompletable(() -> {})
-          .whenComplete(
-              (result, failure) -> {
-                stuck.incrementAndGet();
-                fixture.holdUninterruptibly();
-              });
+          .whenComplete((result, failure) -> {
+            stuck.incrementAndGet();
+            fixture.holdUninterruptibly();
+          });
     }
     fixture.pass(ofHours(1));
     await().until(() -> stuck.get() == 1024);
@@ -144,11 +142,10 @@ class SlowCallbackTests {
 
   private static void retryForEver(GuardedExecutor pool) {
     pool.submitCompletable(() -> retryForEver(pool))
-        .whenComplete(
-            (result, failure) -> {
-              if (failure instanceof PoolRejectedException) {
-                retryForEver(pool);
-              }
-            });
+        .whenComplete((result, failure) -> {
+          if (failure instanceof PoolRejectedException) {
+            retryForEver(pool);
+          }
+        });
   }
 }

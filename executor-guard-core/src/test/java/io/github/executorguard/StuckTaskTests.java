@@ -5,7 +5,6 @@ import static io.github.executorguard.PoolFixture.sized;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.time.Duration;
 import java.util.List;
@@ -31,10 +30,9 @@ class StuckTaskTests {
     }
     await().until(() -> pool.getActiveCount() == before + tasks);
     await()
-        .until(
-            () ->
-                RunningTask.longestOf(pool).stream()
-                    .allMatch(task -> task.stack().toString().contains("CountDownLatch.await")));
+        .until(() ->
+            RunningTask.longestOf(pool).stream()
+                .allMatch(task -> task.stack().toString().contains("CountDownLatch.await")));
   }
 
   /** Returns a pool that has learned that its tasks are quick. */
@@ -180,7 +178,7 @@ class StuckTaskTests {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void theLongestRunningTasksAreListedWithTheirKeysAndFrames(boolean virtual) {
-    assumeTrue(!virtual || Runtime.version().feature() >= 21);
+
     GuardedExecutor pool = fixture.timed(sized(15, 15, 0).virtualThreads(virtual));
     pool.forKey("acme").submit(() -> descend(100));
     await().until(() -> pool.getActiveCount() == 1);

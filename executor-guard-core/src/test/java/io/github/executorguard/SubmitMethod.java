@@ -6,11 +6,10 @@ import java.util.function.BiFunction;
 
 /** The ways of submitting a task, so that one scenario can run through them all. */
 enum SubmitMethod {
-  EXECUTE(
-      (pool, task) -> {
-        pool.execute(task);
-        return null;
-      }),
+  EXECUTE((pool, task) -> {
+    pool.execute(task);
+    return null;
+  }),
   SUBMIT_RUNNABLE((pool, task) -> pool.submit(task)),
   SUBMIT_CALLABLE((pool, task) -> pool.submit(Executors.callable(task))),
   COMPLETABLE_RUNNABLE((pool, task) -> pool.submitCompletable(task)),

@@ -141,12 +141,11 @@ class TimeoutTests {
     List<CompletableFuture<?>> futures = new ArrayList<>();
     for (int i = 0; i < 20; i++) {
       CompletableFuture<?> future = pool.submitCompletable(() -> {});
-      future.whenComplete(
-          (value, failure) -> {
-            if (!self.equals(Thread.currentThread())) {
-              fixture.holdUninterruptibly();
-            }
-          });
+      future.whenComplete((value, failure) -> {
+        if (!self.equals(Thread.currentThread())) {
+          fixture.holdUninterruptibly();
+        }
+      });
       futures.add(future);
     }
 
@@ -172,12 +171,11 @@ class TimeoutTests {
     GuardedExecutor pool = fixture.timed(sized(1, 1, 1).timeout(TIMEOUT));
     fixture.fill(pool, 1);
     List<Duration> left = new CopyOnWriteArrayList<>();
-    pool.submit(
-        () -> {
-          left.add(CurrentTask.timeLeft().orElseThrow());
-          fixture.clock.advance(TIMEOUT);
-          left.add(CurrentTask.timeLeft().orElseThrow());
-        });
+    pool.submit(() -> {
+      left.add(CurrentTask.timeLeft().orElseThrow());
+      fixture.clock.advance(TIMEOUT);
+      left.add(CurrentTask.timeLeft().orElseThrow());
+    });
     fixture.pass(Duration.ofMinutes(3));
     fixture.release();
     settle(pool);

@@ -121,18 +121,16 @@ class TransactionTests {
     fixture.fill(pool, 1);
 
     new TransactionTemplate(manager)
-        .executeWithoutResult(
-            status -> {
-              write("caller");
-              CompletableFuture<Integer> held =
-                  pool.submitCompletable(
-                      () -> {
-                        write("task");
-                        return pool.snapshot().heldCallers();
-                      });
-              assertThat(held).isCompletedWithValue(1);
-              status.setRollbackOnly();
-            });
+        .executeWithoutResult(status -> {
+          write("caller");
+          CompletableFuture<Integer> held =
+              pool.submitCompletable(() -> {
+                write("task");
+                return pool.snapshot().heldCallers();
+              });
+          assertThat(held).isCompletedWithValue(1);
+          status.setRollbackOnly();
+        });
 
     assertOnlyCommitted("task");
   }
@@ -144,12 +142,11 @@ class TransactionTests {
     TransactionTemplate scope = new TransactionTemplate(manager);
     scope.setPropagationBehavior(TransactionDefinition.PROPAGATION_SUPPORTS);
 
-    scope.executeWithoutResult(
-        status -> {
-          write("before");
-          pool.execute(this::leaveOpen);
-          write("after");
-        });
+    scope.executeWithoutResult(status -> {
+      write("before");
+      pool.execute(this::leaveOpen);
+      write("after");
+    });
 
     assertOnlyCommitted("before", "after");
   }
@@ -160,12 +157,11 @@ class TransactionTests {
     fixture.fill(pool, 1);
 
     new TransactionTemplate(manager)
-        .executeWithoutResult(
-            status -> {
-              Thread.currentThread().interrupt();
-              Future<?> task = pool.submit(() -> write("task"));
-              assertThat(Thread.interrupted()).isTrue();
-              assertThat(task).isDone();
-            });
+        .executeWithoutResult(status -> {
+          Thread.currentThread().interrupt();
+          Future<?> task = pool.submit(() -> write("task"));
+          assertThat(Thread.interrupted()).isTrue();
+          assertThat(task).isDone();
+        });
   }
 }

@@ -41,35 +41,32 @@ class AsyncTests {
     ONE_POOL
         .withPropertyValues(property)
         .withBean("job", Job.class)
-        .run(
-            context -> {
-              assertThat(AopUtils.isAopProxy(context.getBean("job"))).isTrue();
-              assertThat(AopUtils.isCglibProxy(context.getBean("job"))).isEqualTo(classProxy);
-              assertThat(output).containsOnlyOnce("Enabled @Async");
-            });
+        .run(context -> {
+          assertThat(AopUtils.isAopProxy(context.getBean("job"))).isTrue();
+          assertThat(AopUtils.isCglibProxy(context.getBean("job"))).isEqualTo(classProxy);
+          assertThat(output).containsOnlyOnce("Enabled @Async");
+        });
   }
 
   @Test
   void theApplicationsOwnEnableAsyncIsLeftAlone(CapturedOutput output) {
     ONE_POOL
         .withUserConfiguration(OwnAsync.class)
-        .run(
-            context -> {
-              var processor = context.getBean(AsyncAnnotationBeanPostProcessor.class);
-              assertThat(processor.getOrder()).isEqualTo(7);
-              assertThat(processor.isProxyTargetClass()).isFalse();
-              assertThat(output).doesNotContain("Enabled @Async");
-            });
+        .run(context -> {
+          var processor = context.getBean(AsyncAnnotationBeanPostProcessor.class);
+          assertThat(processor.getOrder()).isEqualTo(7);
+          assertThat(processor.isProxyTargetClass()).isFalse();
+          assertThat(output).doesNotContain("Enabled @Async");
+        });
   }
 
   @Test
   void enableAsyncInALaterAutoConfigurationIsLeftAlone() {
     ONE_POOL
         .withConfiguration(AutoConfigurations.of(LibraryAsync.class))
-        .run(
-            context ->
-                assertThat(context.getBean(AsyncAnnotationBeanPostProcessor.class).getOrder())
-                    .isEqualTo(8));
+        .run(context ->
+            assertThat(context.getBean(AsyncAnnotationBeanPostProcessor.class).getOrder())
+                .isEqualTo(8));
   }
 
   @Test
@@ -85,11 +82,10 @@ class AsyncTests {
     ONE_POOL
         .withBean(AsyncConfigurer.class, () -> configurer)
         .withBean(HooksAndMetersTests.Failing.class)
-        .run(
-            context -> {
-              context.getBean(HooksAndMetersTests.Failing.class).run();
-              assertThat(seen.get()).hasMessage("the insert failed");
-            });
+        .run(context -> {
+          context.getBean(HooksAndMetersTests.Failing.class).run();
+          assertThat(seen.get()).hasMessage("the insert failed");
+        });
   }
 
   @Test
@@ -118,13 +114,12 @@ class AsyncTests {
           .withPropertyValues("spring.aop.proxy-target-class=false")
           .withBean(
               "bean", type, () -> BeanUtils.instantiateClass(type), bean -> bean.setLazyInit(lazy))
-          .run(
-              context ->
-                  assertThat(context)
-                      .getFailure()
-                      .hasMessageContainingAll(
-                          "@Async(\"usageExecuter\") on " + type.getName(),
-                          "Change it to usageExecutor"));
+          .run(context ->
+              assertThat(context)
+                  .getFailure()
+                  .hasMessageContainingAll(
+                      "@Async(\"usageExecuter\") on " + type.getName(),
+                      "Change it to usageExecutor"));
     }
   }
 
@@ -132,11 +127,10 @@ class AsyncTests {
   void aNameWithNoPoolAtAllStopsTheStartRatherThanRunOnTheCaller() {
     NO_POOL
         .withBean(Threads.class)
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContaining("executor-guard.pools.usageExecutor.core-size"));
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContaining("executor-guard.pools.usageExecutor.core-size"));
   }
 
   @Test
@@ -144,14 +138,13 @@ class AsyncTests {
     ONE_POOL
         .withBean("own", AsyncTracker.class)
         .withBean(HooksAndMetersTests.Failing.class)
-        .run(
-            context -> {
-              assertThat(context.getBean(AsyncTracker.class)).isSameAs(context.getBean("own"));
-              context.getBean(HooksAndMetersTests.Failing.class).run();
-              GuardedExecutor pool = context.getBean(GuardedExecutor.class);
-              assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
-              assertThat(pool.snapshot().count(Outcome.FAILED)).isOne();
-            });
+        .run(context -> {
+          assertThat(context.getBean(AsyncTracker.class)).isSameAs(context.getBean("own"));
+          context.getBean(HooksAndMetersTests.Failing.class).run();
+          GuardedExecutor pool = context.getBean(GuardedExecutor.class);
+          assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
+          assertThat(pool.snapshot().count(Outcome.FAILED)).isOne();
+        });
   }
 
   @Test

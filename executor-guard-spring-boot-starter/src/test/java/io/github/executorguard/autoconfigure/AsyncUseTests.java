@@ -34,25 +34,24 @@ class AsyncUseTests {
             "executor-guard.pools.usageExecutor.rejection=" + policy)
         .withBean(SimpleMeterRegistry.class, () -> new SimpleMeterRegistry())
         .withBean(Threads.class)
-        .run(
-            context -> {
-              CompletableFuture<Void> release = new CompletableFuture<>();
-              GuardedExecutor pool = context.getBean(GuardedExecutor.class);
-              pool.execute(release::join);
-              await().forever().until(() -> pool.getActiveCount() == 1);
-              Threads bean = context.getBean(Threads.class);
-              List<CompletableFuture<String>> calls = List.of(bean.named(), bean.named());
-              try {
-                assertThatThrownBy(() -> calls.get(lost).getNow("pending"))
-                    .hasCauseInstanceOf(PoolRejectedException.class);
-              } finally {
-                release.complete(null);
-              }
-              assertThat(calls.get(1 - lost).get()).isEqualTo("usageExecutor-1");
-              assertThat(context.getBean(MeterRegistry.class).get("lost").meter().measure())
-                  .singleElement()
-                  .satisfies(count -> assertThat(count.getValue()).isOne());
-            });
+        .run(context -> {
+          CompletableFuture<Void> release = new CompletableFuture<>();
+          GuardedExecutor pool = context.getBean(GuardedExecutor.class);
+          pool.execute(release::join);
+          await().forever().until(() -> pool.getActiveCount() == 1);
+          Threads bean = context.getBean(Threads.class);
+          List<CompletableFuture<String>> calls = List.of(bean.named(), bean.named());
+          try {
+            assertThatThrownBy(() -> calls.get(lost).getNow("pending"))
+                .hasCauseInstanceOf(PoolRejectedException.class);
+          } finally {
+            release.complete(null);
+          }
+          assertThat(calls.get(1 - lost).get()).isEqualTo("usageExecutor-1");
+          assertThat(context.getBean(MeterRegistry.class).get("lost").meter().measure())
+              .singleElement()
+              .satisfies(count -> assertThat(count.getValue()).isOne());
+        });
   }
 
   @ParameterizedTest
@@ -62,17 +61,16 @@ class AsyncUseTests {
         .withUserConfiguration(application)
         .withBean(Reactions.class)
         .withBean("locator", Locator.class, ThreadLocator::new)
-        .run(
-            context -> {
-              CompletableFuture<String> heard = new CompletableFuture<>();
-              context.publishEvent(new Question(heard));
-              assertThat(
-                      List.of(
-                          heard.get(),
-                          context.getBean(Reactions.class).ticked().get(),
-                          context.getBean(Locator.class).locate().get()))
-                  .containsOnly("usageExecutor-1");
-            });
+        .run(context -> {
+          CompletableFuture<String> heard = new CompletableFuture<>();
+          context.publishEvent(new Question(heard));
+          assertThat(
+                  List.of(
+                      heard.get(),
+                      context.getBean(Reactions.class).ticked().get(),
+                      context.getBean(Locator.class).locate().get()))
+              .containsOnly("usageExecutor-1");
+        });
   }
 
   @EnableScheduling

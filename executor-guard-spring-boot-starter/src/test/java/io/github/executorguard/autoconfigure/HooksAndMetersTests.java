@@ -40,13 +40,12 @@ class HooksAndMetersTests {
   void twoDecoratorsApplyInOrderAndOnceAfterAResize() {
     ONE_POOL
         .withUserConfiguration(Decorators.class)
-        .run(
-            context -> {
-              List<String> calls = context.getBean(Decorators.class).calls;
-              usage(context).reconfigure(pool -> pool.coreSize(2).maxSize(4));
-              usage(context).submit(() -> calls.add("task")).get();
-              assertThat(calls).containsExactly("second", "first", "task");
-            });
+        .run(context -> {
+          List<String> calls = context.getBean(Decorators.class).calls;
+          usage(context).reconfigure(pool -> pool.coreSize(2).maxSize(4));
+          usage(context).submit(() -> calls.add("task")).get();
+          assertThat(calls).containsExactly("second", "first", "task");
+        });
   }
 
   @Test
@@ -61,17 +60,16 @@ class HooksAndMetersTests {
                   throw new IllegalStateException("broken");
                 })
         .withBean(Losses.class)
-        .run(
-            context -> {
-              for (GuardedExecutor pool : context.getBeansOfType(GuardedExecutor.class).values()) {
-                pool.initiateShutdown();
-                assertThatThrownBy(() -> pool.execute(() -> {}))
-                    .isInstanceOf(RejectedExecutionException.class);
-                assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
-              }
-              assertThat(context.getBean(Losses.class).pools)
-                  .containsExactlyInAnyOrder("usageExecutor", "own");
-            });
+        .run(context -> {
+          for (GuardedExecutor pool : context.getBeansOfType(GuardedExecutor.class).values()) {
+            pool.initiateShutdown();
+            assertThatThrownBy(() -> pool.execute(() -> {}))
+                .isInstanceOf(RejectedExecutionException.class);
+            assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
+          }
+          assertThat(context.getBean(Losses.class).pools)
+              .containsExactlyInAnyOrder("usageExecutor", "own");
+        });
   }
 
   @Test
@@ -79,19 +77,18 @@ class HooksAndMetersTests {
     ONE_POOL
         .withBean(SimpleMeterRegistry.class, () -> new SimpleMeterRegistry())
         .withBean(Failing.class)
-        .run(
-            context -> {
-              context.getBean(Failing.class).run();
-              assertThat(usage(context).awaitIdle(PATIENCE)).isTrue();
-              assertThat(
-                      context
-                          .getBean(MeterRegistry.class)
-                          .get("executor.guard.tasks")
-                          .tags("name", "usageExecutor", "outcome", "failed")
-                          .functionCounter()
-                          .count())
-                  .isEqualTo(1);
-            });
+        .run(context -> {
+          context.getBean(Failing.class).run();
+          assertThat(usage(context).awaitIdle(PATIENCE)).isTrue();
+          assertThat(
+                  context
+                      .getBean(MeterRegistry.class)
+                      .get("executor.guard.tasks")
+                      .tags("name", "usageExecutor", "outcome", "failed")
+                      .functionCounter()
+                      .count())
+              .isEqualTo(1);
+        });
   }
 
   @ParameterizedTest
@@ -105,31 +102,28 @@ class HooksAndMetersTests {
                 CompositeMeterRegistryAutoConfiguration.class,
                 PrometheusMetricsExportAutoConfiguration.class,
                 TaskExecutorMetricsAutoConfiguration.class))
-        .withInitializer(
-            context -> {
-              if (lazy) {
-                context.addBeanFactoryPostProcessor(
-                    new LazyInitializationBeanFactoryPostProcessor());
-              }
-            })
+        .withInitializer(context -> {
+          if (lazy) {
+            context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor());
+          }
+        })
         .withPropertyValues("executor-guard.pools.usageExecutor.dropped-counter=usage.dropped")
         .withBean(SimpleMeterRegistry.class, () -> new SimpleMeterRegistry())
         .withBean("own", GuardedExecutor.class, HooksAndMetersTests::ownPool)
         .withBean(PoolBeansTests.ToPool.class)
         .withBean(Threads.class)
-        .run(
-            context -> {
-              GuardedExecutor own = context.getBean("own", GuardedExecutor.class);
-              own.submit(() -> {});
-              context.getBean(Threads.class).plain();
-              assertThat(usage(context).awaitIdle(PATIENCE) && own.awaitIdle(PATIENCE)).isTrue();
-              assertThat(context.getBean(PrometheusMeterRegistry.class).scrape())
-                  .contains(
-                      "jvm_memory_used_bytes",
-                      "usage_dropped_total{name=\"usageExecutor\"} 0.0",
-                      "executor_guard_run_seconds_count{name=\"usageExecutor\"} 1",
-                      "executor_guard_run_seconds_count{name=\"own\"} 1");
-            });
+        .run(context -> {
+          GuardedExecutor own = context.getBean("own", GuardedExecutor.class);
+          own.submit(() -> {});
+          context.getBean(Threads.class).plain();
+          assertThat(usage(context).awaitIdle(PATIENCE) && own.awaitIdle(PATIENCE)).isTrue();
+          assertThat(context.getBean(PrometheusMeterRegistry.class).scrape())
+              .contains(
+                  "jvm_memory_used_bytes",
+                  "usage_dropped_total{name=\"usageExecutor\"} 0.0",
+                  "executor_guard_run_seconds_count{name=\"usageExecutor\"} 1",
+                  "executor_guard_run_seconds_count{name=\"own\"} 1");
+        });
   }
 
   private static GuardedExecutor ownPool() {

@@ -41,10 +41,9 @@ class PoolBeansTests {
   void shutdownTimeoutReachesTheGroup() {
     ONE_POOL
         .withPropertyValues("executor-guard.shutdown.timeout=3s")
-        .run(
-            context ->
-                assertThat(PoolGroup.of(context.getSourceApplicationContext()).shutdownTimeout())
-                    .isEqualTo(Duration.ofSeconds(3)));
+        .run(context ->
+            assertThat(PoolGroup.of(context.getSourceApplicationContext()).shutdownTimeout())
+                .isEqualTo(Duration.ofSeconds(3)));
   }
 
   @ParameterizedTest
@@ -53,12 +52,11 @@ class PoolBeansTests {
     ONE_POOL
         .withPropertyValues("executor-guard.pools." + pool + ".core-size=1")
         .withBean(Threads.class)
-        .run(
-            context -> {
-              assertThat(context).hasBean("applicationTaskExecutor");
-              assertThat(context.getBean(Threads.class).plain().get()).startsWith("task-");
-              assertThat(context.getBean(Threads.class).named().get()).isEqualTo("usageExecutor-1");
-            });
+        .run(context -> {
+          assertThat(context).hasBean("applicationTaskExecutor");
+          assertThat(context.getBean(Threads.class).plain().get()).startsWith("task-");
+          assertThat(context.getBean(Threads.class).named().get()).isEqualTo("usageExecutor-1");
+        });
   }
 
   @Test
@@ -66,10 +64,9 @@ class PoolBeansTests {
     ONE_POOL
         .withBean("own", ExecutorService.class, Executors::newSingleThreadExecutor)
         .withBean(Threads.class)
-        .run(
-            context ->
-                assertThat(context.getBean(Threads.class).plain().get())
-                    .startsWith("SimpleAsyncTaskExecutor-"));
+        .run(context ->
+            assertThat(context.getBean(Threads.class).plain().get())
+                .startsWith("SimpleAsyncTaskExecutor-"));
   }
 
   @Test
@@ -89,9 +86,8 @@ class PoolBeansTests {
     ONE_POOL
         .withPropertyValues("executor-guard.pools." + name + ".core-size=1")
         .withBean(Threads.class)
-        .run(
-            context ->
-                assertThat(context.getBean(Threads.class).plain().get()).isEqualTo(name + "-1"));
+        .run(context ->
+            assertThat(context.getBean(Threads.class).plain().get()).isEqualTo(name + "-1"));
   }
 
   @Test
@@ -99,28 +95,26 @@ class PoolBeansTests {
     ONE_POOL
         .withBean(ToPool.class)
         .withBean(Threads.class)
-        .run(
-            context -> {
-              assertThat(context.getBean(Threads.class).plain().get()).isEqualTo("usageExecutor-1");
-              assertThat(context).hasBean("applicationTaskExecutor");
-            });
+        .run(context -> {
+          assertThat(context.getBean(Threads.class).plain().get()).isEqualTo("usageExecutor-1");
+          assertThat(context).hasBean("applicationTaskExecutor");
+        });
   }
 
   @Test
   void aPoolIsInjectedWhereItIsAskedForAndNowhereElse() {
     ONE_POOL
         .withBean(Injected.class)
-        .run(
-            context -> {
-              Injected bean = context.getBean(Injected.class);
-              Object pool = context.getBean("usageExecutor");
-              Object boots = context.getBean("applicationTaskExecutor");
-              assertThat(List.of(bean.byParameter, bean.usageExecutor, bean.qualified, bean.byType))
-                  .containsOnly((Executor) pool);
-              assertThat(bean.pools).containsExactly((GuardedExecutor) pool);
-              assertThat(bean.any).isSameAs(boots);
-              assertThat(bean.qualifiedAsOther).isSameAs(boots);
-            });
+        .run(context -> {
+          Injected bean = context.getBean(Injected.class);
+          Object pool = context.getBean("usageExecutor");
+          Object boots = context.getBean("applicationTaskExecutor");
+          assertThat(List.of(bean.byParameter, bean.usageExecutor, bean.qualified, bean.byType))
+              .containsOnly((Executor) pool);
+          assertThat(bean.pools).containsExactly((GuardedExecutor) pool);
+          assertThat(bean.any).isSameAs(boots);
+          assertThat(bean.qualifiedAsOther).isSameAs(boots);
+        });
   }
 
   @ParameterizedTest
@@ -129,49 +123,40 @@ class PoolBeansTests {
     NO_POOL
         .withPropertyValues("executor-guard.pools." + name + ".core-size=1")
         .withBean(ToPool.class)
-        .run(
-            context ->
-                assertThat(context.getBean(ToPool.class).usageExecutor())
-                    .isSameAs(context.getBean(name)));
+        .run(context ->
+            assertThat(context.getBean(ToPool.class).usageExecutor())
+                .isSameAs(context.getBean(name)));
   }
 
   @Test
   void aChildContextUsesItsParentsPoolsAndMayAddItsOwn() {
-    ONE_POOL.run(
-        parent ->
-            childOf(parent, "executor-guard.pools.own.core-size=1")
-                .withBean(Threads.class)
-                .withBean(ToPool.class)
-                .run(
-                    child -> {
-                      assertThat(child.getBeansOfType(GuardedExecutor.class))
-                          .containsOnlyKeys("own");
-                      assertThat(child.getBean(ToPool.class).usageExecutor())
-                          .isSameAs(parent.getBean("usageExecutor"));
-                      assertThat(child.getBean(Threads.class).named().get())
-                          .isEqualTo("usageExecutor-1");
-                    }));
+    ONE_POOL.run(parent ->
+        childOf(parent, "executor-guard.pools.own.core-size=1")
+            .withBean(Threads.class)
+            .withBean(ToPool.class)
+            .run(child -> {
+              assertThat(child.getBeansOfType(GuardedExecutor.class)).containsOnlyKeys("own");
+              assertThat(child.getBean(ToPool.class).usageExecutor())
+                  .isSameAs(parent.getBean("usageExecutor"));
+              assertThat(child.getBean(Threads.class).named().get()).isEqualTo("usageExecutor-1");
+            }));
   }
 
   @Test
   void aChildContextCannotChangeItsParentsPool() {
-    ONE_POOL.run(
-        parent ->
-            childOf(parent, "executor-guard.pools.usageExecutor.max-size=4")
-                .run(
-                    child ->
-                        assertThat(child)
-                            .getFailure()
-                            .hasMessageContaining("usageExecutor is a pool of the parent")));
+    ONE_POOL.run(parent ->
+        childOf(parent, "executor-guard.pools.usageExecutor.max-size=4")
+            .run(child ->
+                assertThat(child)
+                    .getFailure()
+                    .hasMessageContaining("usageExecutor is a pool of the parent")));
   }
 
   @Test
   void anExecutorThatCannotBeAPoolStaysLazy() {
     NO_POOL
-        .withInitializer(
-            context ->
-                context.addBeanFactoryPostProcessor(
-                    new LazyInitializationBeanFactoryPostProcessor()))
+        .withInitializer(context ->
+            context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
         .withBean("own", ExecutorService.class, Executors::newSingleThreadExecutor)
         .run(context -> assertThat(context.getBeanFactory().containsSingleton("own")).isFalse());
   }
@@ -179,15 +164,12 @@ class PoolBeansTests {
   @Test
   void everyPoolExistsBeforeSingletonCallbacksUnderLazyInitialisation() {
     ONE_POOL
-        .withInitializer(
-            context ->
-                context.addBeanFactoryPostProcessor(
-                    new LazyInitializationBeanFactoryPostProcessor()))
+        .withInitializer(context ->
+            context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
         .withUserConfiguration(Census.class, OwnPools.class)
-        .run(
-            context ->
-                assertThat(context.getBean(Census.class).names)
-                    .containsExactlyInAnyOrder("usageExecutor", "vague", "lazy"));
+        .run(context ->
+            assertThat(context.getBean(Census.class).names)
+                .containsExactlyInAnyOrder("usageExecutor", "vague", "lazy"));
   }
 
   @Test
@@ -195,33 +177,30 @@ class PoolBeansTests {
     ONE_POOL
         .withAllowBeanDefinitionOverriding(true)
         .withBean("usageExecutor", String.class, () -> "taken")
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContaining(
-                        "executor-guard.pools.usageExecutor has the name of another bean"));
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContaining(
+                    "executor-guard.pools.usageExecutor has the name of another bean"));
   }
 
   @Test
   void aNameThatClashesWithALaterAutoConfigurationStopsTheStart() {
     NO_POOL
         .withPropertyValues("executor-guard.pools.threadPoolTaskExecutorBuilder.core-size=1")
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContaining("executor-guard.pools.threadPoolTaskExecutorBuilder"));
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContaining("executor-guard.pools.threadPoolTaskExecutorBuilder"));
   }
 
   /** The runner's own properties would be written into the source that it shares with a parent. */
   private static ApplicationContextRunner childOf(ApplicationContext parent, String property) {
     return NO_POOL
         .withParent(parent)
-        .withInitializer(
-            child ->
-                TestPropertyValues.of(property)
-                    .applyTo(child.getEnvironment(), TestPropertyValues.Type.MAP, "child"));
+        .withInitializer(child ->
+            TestPropertyValues.of(property)
+                .applyTo(child.getEnvironment(), TestPropertyValues.Type.MAP, "child"));
   }
 
   record ToPool(Executor usageExecutor) implements AsyncConfigurer {

@@ -125,45 +125,41 @@ class ReplacedPoolTests {
     REPLACED
         .withBean(Methods.class)
         .withBean(SimpleMeterRegistry.class)
-        .run(
-            context -> {
-              assertRunsInCaller(context.getBean(Methods.class));
-              assertThat(log).contains("Pool 'taskExecutor' is replaced by another bean");
-              assertThat(
-                      context.getBean(MeterRegistry.class).get("executor.guard.submitted").meters())
-                  .extracting(meter -> meter.getId().getTag("name"))
-                  .containsExactly("other");
-              assertThat(PoolGroup.of(context.getSourceApplicationContext()).pools())
-                  .containsExactly(context.getBean("other", GuardedExecutor.class));
+        .run(context -> {
+          assertRunsInCaller(context.getBean(Methods.class));
+          assertThat(log).contains("Pool 'taskExecutor' is replaced by another bean");
+          assertThat(context.getBean(MeterRegistry.class).get("executor.guard.submitted").meters())
+              .extracting(meter -> meter.getId().getTag("name"))
+              .containsExactly("other");
+          assertThat(PoolGroup.of(context.getSourceApplicationContext()).pools())
+              .containsExactly(context.getBean("other", GuardedExecutor.class));
 
-              TestPropertyValues.of(
-                      "executor-guard.pools.taskExecutor.core-size=2",
-                      "executor-guard.pools.other.core-size=2")
-                  .applyTo(context.getEnvironment());
-              context.publishEvent(new EnvironmentChangeEvent(Set.of()));
-              assertThat(context.getBean(GuardedExecutor.class).getCorePoolSize()).isEqualTo(2);
-            });
+          TestPropertyValues.of(
+                  "executor-guard.pools.taskExecutor.core-size=2",
+                  "executor-guard.pools.other.core-size=2")
+              .applyTo(context.getEnvironment());
+          context.publishEvent(new EnvironmentChangeEvent(Set.of()));
+          assertThat(context.getBean(GuardedExecutor.class).getCorePoolSize()).isEqualTo(2);
+        });
   }
 
   @Test
   void withoutOverridingTheClashStopsTheStart() {
-    CLASH.run(
-        context ->
-            assertThat(context)
-                .getFailure()
-                .hasMessageContaining("taskExecutor has the name of another bean")
-                .hasMessageContaining("allow-bean-definition-overriding"));
+    CLASH.run(context ->
+        assertThat(context)
+            .getFailure()
+            .hasMessageContaining("taskExecutor has the name of another bean")
+            .hasMessageContaining("allow-bean-definition-overriding"));
   }
 
   @Test
   void aDurableMethodOnAReplacedPoolStopsTheStart() {
     REPLACED
         .withBean(Stored.class)
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContaining("another bean has replaced")
-                    .hasMessageContaining("executor-guard.synchronous"));
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContaining("another bean has replaced")
+                .hasMessageContaining("executor-guard.synchronous"));
   }
 }

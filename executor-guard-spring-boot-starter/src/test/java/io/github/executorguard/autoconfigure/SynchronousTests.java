@@ -131,9 +131,8 @@ class SynchronousTests {
     @Async("pool")
     @TransactionalEventListener
     public void afterCommit(Saved event) {
-      transaction.executeWithoutResult(
-          status ->
-              write(event.word() + (status.isNewTransaction() ? " in its own transaction" : "")));
+      transaction.executeWithoutResult(status ->
+          write(event.word() + (status.isNewTransaction() ? " in its own transaction" : "")));
     }
 
     @Async("pool")
@@ -183,32 +182,30 @@ class SynchronousTests {
 
   @Test
   void everyWayRunsInTheCallerAndIsCounted(CapturedOutput log) {
-    SYNCHRONOUS.run(
-        context -> {
-          GuardedExecutor pool = context.getBean(GuardedExecutor.class);
-          Methods methods = context.getBean(Methods.class);
-          List<Thread> threads = new ArrayList<>();
-          Runnable note = () -> threads.add(Thread.currentThread());
+    SYNCHRONOUS.run(context -> {
+      GuardedExecutor pool = context.getBean(GuardedExecutor.class);
+      Methods methods = context.getBean(Methods.class);
+      List<Thread> threads = new ArrayList<>();
+      Runnable note = () -> threads.add(Thread.currentThread());
 
-          pool.execute(note);
-          pool.forKey("a").execute(note);
-          assertThat(pool.submit(note)).isDone();
-          assertThat(CompletableFuture.runAsync(note, pool)).isDone();
-          assertThat(pool.<Runnable>batching(5, all -> all.forEach(Runnable::run)).add(note))
-              .isDone();
-          threads.add(pool.submitCompletable(Thread::currentThread).getNow(null));
-          threads.add(methods.async().getNow(null));
-          threads.add(methods.guarded());
-          threads.add(methods.mono().block());
+      pool.execute(note);
+      pool.forKey("a").execute(note);
+      assertThat(pool.submit(note)).isDone();
+      assertThat(CompletableFuture.runAsync(note, pool)).isDone();
+      assertThat(pool.<Runnable>batching(5, all -> all.forEach(Runnable::run)).add(note)).isDone();
+      threads.add(pool.submitCompletable(Thread::currentThread).getNow(null));
+      threads.add(methods.async().getNow(null));
+      threads.add(methods.guarded());
+      threads.add(methods.mono().block());
 
-          assertThat(threads).hasSize(9).containsOnly(Thread.currentThread());
-          assertThat(count(context, "completed")).isEqualTo(9);
-          assertThat(pool.snapshot().unfinished()).isZero();
-          assertThat(pool.getPoolSize()).isZero();
-          assertThat(context.getBean(MeterRegistry.class).get("executor.guard.run").timer().count())
-              .isEqualTo(9);
-          assertThat(log).containsOnlyOnce("executor-guard.synchronous is true");
-        });
+      assertThat(threads).hasSize(9).containsOnly(Thread.currentThread());
+      assertThat(count(context, "completed")).isEqualTo(9);
+      assertThat(pool.snapshot().unfinished()).isZero();
+      assertThat(pool.getPoolSize()).isZero();
+      assertThat(context.getBean(MeterRegistry.class).get("executor.guard.run").timer().count())
+          .isEqualTo(9);
+      assertThat(log).containsOnlyOnce("executor-guard.synchronous is true");
+    });
   }
 
   @Test
@@ -218,73 +215,68 @@ class SynchronousTests {
             "own",
             GuardedExecutor.class,
             () -> new GuardedExecutor(PoolProfile.builder("own").coreSize(1).build()))
-        .run(
-            context ->
-                assertThat(
-                        context
-                            .getBean("own", GuardedExecutor.class)
-                            .call("own", Thread::currentThread))
-                    .isSameAs(Thread.currentThread()));
+        .run(context ->
+            assertThat(
+                    context
+                        .getBean("own", GuardedExecutor.class)
+                        .call("own", Thread::currentThread))
+                .isSameAs(Thread.currentThread()));
   }
 
   @Test
   void noLimitOrTimeoutAppliesUntilThePoolIsShutDown() {
-    SYNCHRONOUS.run(
-        context -> {
-          GuardedExecutor pool = context.getBean(GuardedExecutor.class);
-          CompletableFuture<String> slow =
-              new CompletableFuture<String>().completeOnTimeout("late", 20, TimeUnit.MILLISECONDS);
+    SYNCHRONOUS.run(context -> {
+      GuardedExecutor pool = context.getBean(GuardedExecutor.class);
+      CompletableFuture<String> slow =
+          new CompletableFuture<String>().completeOnTimeout("late", 20, TimeUnit.MILLISECONDS);
 
-          assertThat(pool.call("outer", () -> pool.submit(() -> slow.get()).get()))
-              .isEqualTo("late");
-          assertThat(pool.call("deadline", CurrentTask::timeLeft)).isEmpty();
+      assertThat(pool.call("outer", () -> pool.submit(() -> slow.get()).get())).isEqualTo("late");
+      assertThat(pool.call("deadline", CurrentTask::timeLeft)).isEmpty();
 
-          pool.initiateShutdown();
-          assertThatThrownBy(() -> pool.call("closed", () -> 1))
-              .isInstanceOf(PoolRejectedException.class);
-        });
+      pool.initiateShutdown();
+      assertThatThrownBy(() -> pool.call("closed", () -> 1))
+          .isInstanceOf(PoolRejectedException.class);
+    });
   }
 
   @Test
   void exceptionsGoWhereTheyDoInProduction(CapturedOutput log) {
-    SYNCHRONOUS.run(
-        context -> {
-          GuardedExecutor pool = context.getBean(GuardedExecutor.class);
-          Methods methods = context.getBean(Methods.class);
-          RuntimeException failure = new IllegalStateException("from a task");
-          Runnable fails =
-              () -> {
-                throw failure;
-              };
+    SYNCHRONOUS.run(context -> {
+      GuardedExecutor pool = context.getBean(GuardedExecutor.class);
+      Methods methods = context.getBean(Methods.class);
+      RuntimeException failure = new IllegalStateException("from a task");
+      Runnable fails =
+          () -> {
+            throw failure;
+          };
 
-          pool.execute(fails);
-          methods.asyncFailure();
-          assertThatThrownBy(pool.submit(fails)::get).cause().isSameAs(failure);
-          assertThatThrownBy(methods::guardedFailure).isInstanceOf(IOException.class);
-          assertThatThrownBy(methods.future(CompletableFuture.failedFuture(failure))::get)
-              .cause()
-              .isSameAs(failure);
+      pool.execute(fails);
+      methods.asyncFailure();
+      assertThatThrownBy(pool.submit(fails)::get).cause().isSameAs(failure);
+      assertThatThrownBy(methods::guardedFailure).isInstanceOf(IOException.class);
+      assertThatThrownBy(methods.future(CompletableFuture.failedFuture(failure))::get)
+          .cause()
+          .isSameAs(failure);
 
-          assertThat(log).contains("from a task", "from @Async");
-          assertThat(count(context, "failed")).isEqualTo(5);
-          assertThat(count(context, "completed")).isZero();
-        });
+      assertThat(log).contains("from a task", "from @Async");
+      assertThat(count(context, "failed")).isEqualTo(5);
+      assertThat(count(context, "completed")).isZero();
+    });
   }
 
   @Test
   void anUnfinishedFutureDoesNotHoldTheCaller() {
-    SYNCHRONOUS.run(
-        context -> {
-          Methods methods = context.getBean(Methods.class);
-          CompletableFuture<String> source = new CompletableFuture<>();
-          CompletableFuture<String> result = methods.future(source);
-          source.complete("done");
-          assertThat(result).isCompletedWithValue("done");
+    SYNCHRONOUS.run(context -> {
+      Methods methods = context.getBean(Methods.class);
+      CompletableFuture<String> source = new CompletableFuture<>();
+      CompletableFuture<String> result = methods.future(source);
+      source.complete("done");
+      assertThat(result).isCompletedWithValue("done");
 
-          CompletableFuture<String> unwanted = new CompletableFuture<>();
-          methods.future(unwanted).cancel(true);
-          assertThat(unwanted).isCancelled();
-        });
+      CompletableFuture<String> unwanted = new CompletableFuture<>();
+      methods.future(unwanted).cancel(true);
+      assertThat(unwanted).isCancelled();
+    });
   }
 
   @Test
@@ -299,65 +291,58 @@ class SynchronousTests {
         .withPropertyValues(
             "executor-guard.synchronous=true", "executor-guard.pools.pool.core-size=1")
         .withBean(Handler.class)
-        .run(
-            context -> {
-              Filter filter = context.getBean(FilterRegistrationBean.class).getFilter();
-              MockMvc mvc = MockMvcBuilders.webAppContextSetup(context).addFilters(filter).build();
-              MvcResult started = mvc.perform(get("/later")).andReturn();
-              mvc.perform(asyncDispatch(started)).andExpect(content().string("done"));
-            });
+        .run(context -> {
+          Filter filter = context.getBean(FilterRegistrationBean.class).getFilter();
+          MockMvc mvc = MockMvcBuilders.webAppContextSetup(context).addFilters(filter).build();
+          MvcResult started = mvc.perform(get("/later")).andReturn();
+          mvc.perform(asyncDispatch(started)).andExpect(content().string("done"));
+        });
   }
 
   @Test
   void aTaskJoinsAnOpenTransactionAndNotOneThatHasEnded() {
-    WITH_DATABASE.run(
-        context -> {
-          Writer writer = context.getBean(Writer.class);
-          TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
+    WITH_DATABASE.run(context -> {
+      Writer writer = context.getBean(Writer.class);
+      TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
 
-          transaction.executeWithoutResult(
-              status -> {
-                writer.async("rolled back");
-                assertThat(writer.words()).containsExactly("rolled back");
-                assertThat(context.getBean(Methods.class).guarded())
-                    .isSameAs(Thread.currentThread());
-                status.setRollbackOnly();
-              });
-          transaction.executeWithoutResult(status -> context.publishEvent(new Saved("kept")));
+      transaction.executeWithoutResult(status -> {
+        writer.async("rolled back");
+        assertThat(writer.words()).containsExactly("rolled back");
+        assertThat(context.getBean(Methods.class).guarded()).isSameAs(Thread.currentThread());
+        status.setRollbackOnly();
+      });
+      transaction.executeWithoutResult(status -> context.publishEvent(new Saved("kept")));
 
-          assertThat(writer.words()).containsExactly("kept in its own transaction");
-        });
+      assertThat(writer.words()).containsExactly("kept in its own transaction");
+    });
   }
 
   @Test
   void aDurableCallRunsOnceWhenItsCallerCommits(CapturedOutput log) {
-    WITH_DATABASE.run(
-        context -> {
-          Writer writer = context.getBean(Writer.class);
-          TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
+    WITH_DATABASE.run(context -> {
+      Writer writer = context.getBean(Writer.class);
+      TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
 
-          writer.durable("alone");
-          writer.delayed("delayed");
-          transaction.executeWithoutResult(
-              status -> {
-                writer.durable("rolled back");
-                status.setRollbackOnly();
-              });
-          transaction.executeWithoutResult(
-              status -> {
-                List.of("a", "bad", "b", "c").forEach(writer::durable);
-                assertThat(writer.words()).containsExactly("alone1");
-              });
+      writer.durable("alone");
+      writer.delayed("delayed");
+      transaction.executeWithoutResult(status -> {
+        writer.durable("rolled back");
+        status.setRollbackOnly();
+      });
+      transaction.executeWithoutResult(status -> {
+        List.of("a", "bad", "b", "c").forEach(writer::durable);
+        assertThat(writer.words()).containsExactly("alone1");
+      });
 
-          assertThat(writer.words()).containsExactly("alone1", "a1", "b1", "c1");
-          assertThat(
-                  context
-                      .getBean(JdbcTemplate.class)
-                      .queryForList("select task_name from durable_pool", String.class))
-              .containsExactly("later");
-          assertThat(count(context, "completed")).isEqualTo(4);
-          assertThat(count(context, "failed")).isEqualTo(1);
-          assertThat(log).contains("from @Durable");
-        });
+      assertThat(writer.words()).containsExactly("alone1", "a1", "b1", "c1");
+      assertThat(
+              context
+                  .getBean(JdbcTemplate.class)
+                  .queryForList("select task_name from durable_pool", String.class))
+          .containsExactly("later");
+      assertThat(count(context, "completed")).isEqualTo(4);
+      assertThat(count(context, "failed")).isEqualTo(1);
+      assertThat(log).contains("from @Durable");
+    });
   }
 }

@@ -256,10 +256,9 @@ class DeclarationTests {
   private Instance lazy() {
     return cluster
         .instance()
-        .with(
-            app ->
-                app.context.addBeanFactoryPostProcessor(
-                    new LazyInitializationBeanFactoryPostProcessor()));
+        .with(app ->
+            app.context.addBeanFactoryPostProcessor(
+                new LazyInitializationBeanFactoryPostProcessor()));
   }
 
   record Charge(String account) {}

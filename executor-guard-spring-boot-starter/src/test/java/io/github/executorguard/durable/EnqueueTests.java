@@ -71,19 +71,17 @@ class EnqueueTests {
   void aCallSharesTheFateOfItsTransaction(boolean autoCommit) {
     Instance app = start(autoCommit);
 
-    app.transaction.executeWithoutResult(
-        status -> {
-          app.billing().charge("rolled back");
-          status.setRollbackOnly();
-        });
-    app.transaction.executeWithoutResult(
-        status -> {
-          app.billing().charge("committed");
-          assertThat(cluster.rows()).isZero();
-          Object savepoint = status.createSavepoint();
-          app.billing().charge("undone");
-          status.rollbackToSavepoint(savepoint);
-        });
+    app.transaction.executeWithoutResult(status -> {
+      app.billing().charge("rolled back");
+      status.setRollbackOnly();
+    });
+    app.transaction.executeWithoutResult(status -> {
+      app.billing().charge("committed");
+      assertThat(cluster.rows()).isZero();
+      Object savepoint = status.createSavepoint();
+      app.billing().charge("undone");
+      status.rollbackToSavepoint(savepoint);
+    });
 
     assertCharged("committed");
     assertThat(app.billing().attempts()).hasSize(1);
@@ -94,31 +92,30 @@ class EnqueueTests {
   void callsFromTransactionCallbacksAreCommitted(boolean autoCommit) {
     Instance app = start(autoCommit);
     for (String fate : List.of("commit", "rollback")) {
-      app.transaction.executeWithoutResult(
-          status -> {
-            TransactionSynchronizationManager.registerSynchronization(
-                new TransactionSynchronization() {
-                  @Override
-                  public void beforeCommit(boolean readOnly) {
-                    app.billing().charge("before commit");
-                  }
+      app.transaction.executeWithoutResult(status -> {
+        TransactionSynchronizationManager.registerSynchronization(
+            new TransactionSynchronization() {
+              @Override
+              public void beforeCommit(boolean readOnly) {
+                app.billing().charge("before commit");
+              }
 
-                  @Override
-                  public void afterCommit() {
-                    app.billing().charge("after commit");
-                  }
+              @Override
+              public void afterCommit() {
+                app.billing().charge("after commit");
+              }
 
-                  @Override
-                  public void afterCompletion(int outcome) {
-                    if (fate.equals("rollback")) {
-                      app.billing().charge("after rollback");
-                    }
-                  }
-                });
-            if (fate.equals("rollback")) {
-              status.setRollbackOnly();
-            }
-          });
+              @Override
+              public void afterCompletion(int outcome) {
+                if (fate.equals("rollback")) {
+                  app.billing().charge("after rollback");
+                }
+              }
+            });
+        if (fate.equals("rollback")) {
+          status.setRollbackOnly();
+        }
+      });
     }
 
     assertCharged("before commit", "after commit", "after rollback");
@@ -154,12 +151,11 @@ class EnqueueTests {
         new TransactionTemplate(
             new DataSourceTransactionManager(new DelegatingDataSource(app.connections)));
 
-    app.transaction.executeWithoutResult(
-        outer -> {
-          app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
-          foreign.executeWithoutResult(inner -> chargeAfterCompletion(app, "ada"));
-          outer.setRollbackOnly();
-        });
+    app.transaction.executeWithoutResult(outer -> {
+      app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
+      foreign.executeWithoutResult(inner -> chargeAfterCompletion(app, "ada"));
+      outer.setRollbackOnly();
+    });
 
     assertCharged("ada");
   }
@@ -183,11 +179,10 @@ class EnqueueTests {
     TransactionTemplate outside = new TransactionTemplate(app.transaction.getTransactionManager());
     outside.setPropagationBehavior(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
 
-    app.transaction.executeWithoutResult(
-        status -> {
-          outside.executeWithoutResult(none -> app.billing().charge("ada"));
-          status.setRollbackOnly();
-        });
+    app.transaction.executeWithoutResult(status -> {
+      outside.executeWithoutResult(none -> app.billing().charge("ada"));
+      status.setRollbackOnly();
+    });
 
     assertCharged("ada");
   }
@@ -210,12 +205,11 @@ class EnqueueTests {
         new TransactionTemplate(
             new DataSourceTransactionManager(new DelegatingDataSource(app.connections)));
 
-    foreign.executeWithoutResult(
-        status -> {
-          app.bean(JdbcTemplate.class).execute("select 1"); // binds a connection to the thread
-          assertThatThrownBy(() -> app.billing().charge("ada"))
-              .hasMessageContaining("not on the DataSource");
-        });
+    foreign.executeWithoutResult(status -> {
+      app.bean(JdbcTemplate.class).execute("select 1"); // binds a connection to the thread
+      assertThatThrownBy(() -> app.billing().charge("ada"))
+          .hasMessageContaining("not on the DataSource");
+    });
 
     assertThat(cluster.rows()).isZero();
   }
@@ -253,15 +247,14 @@ class EnqueueTests {
   void workThatAnAttemptEnqueuesCommitsOnlyWithIt() {
     Instance app = cluster.start();
     app.billing()
-        .then(
-            account -> {
-              if (account.equals("parent")) {
-                app.billing().charge("child of attempt " + CurrentAttempt.number());
-                if (CurrentAttempt.number() == 1) {
-                  throw new IOException("declined");
-                }
-              }
-            });
+        .then(account -> {
+          if (account.equals("parent")) {
+            app.billing().charge("child of attempt " + CurrentAttempt.number());
+            if (CurrentAttempt.number() == 1) {
+              throw new IOException("declined");
+            }
+          }
+        });
 
     app.billing().charge("parent");
 
@@ -314,13 +307,11 @@ class EnqueueTests {
     Instance app = start(autoCommit);
     app.context.stop();
 
-    app.transaction.executeWithoutResult(
-        status ->
-            afterCommit(
-                () -> {
-                  app.billing().charge("ada");
-                  assertThat(cluster.rows()).isOne();
-                }));
+    app.transaction.executeWithoutResult(status ->
+        afterCommit(() -> {
+          app.billing().charge("ada");
+          assertThat(cluster.rows()).isOne();
+        }));
 
     assertThat(cluster.rows()).isOne();
   }
@@ -331,17 +322,14 @@ class EnqueueTests {
     TransactionTemplate inner = new TransactionTemplate(app.transaction.getTransactionManager());
     inner.setPropagationBehavior(PROPAGATION_REQUIRES_NEW);
 
-    app.transaction.executeWithoutResult(
-        status ->
-            afterCommit(
-                () -> {
-                  inner.executeWithoutResult(
-                      fresh -> {
-                        app.billing().charge("rolled back");
-                        fresh.setRollbackOnly();
-                      });
-                  app.billing().charge("ada");
-                }));
+    app.transaction.executeWithoutResult(status ->
+        afterCommit(() -> {
+          inner.executeWithoutResult(fresh -> {
+            app.billing().charge("rolled back");
+            fresh.setRollbackOnly();
+          });
+          app.billing().charge("ada");
+        }));
 
     assertCharged("ada");
   }
@@ -350,21 +338,18 @@ class EnqueueTests {
   void aTransactionThatOnlyEnclosesTheCallersIsNeitherJoinedNorCommitted() {
     Instance app = start(true);
 
-    app.transaction.executeWithoutResult(
-        outer -> {
-          app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
-          foreign(app)
-              .executeWithoutResult(
-                  inner -> {
-                    assertThatThrownBy(() -> app.billing().charge("ada"))
-                        .hasMessageContaining("not on the DataSource");
-                    afterCommit(
-                        () ->
-                            assertThatThrownBy(() -> app.billing().charge("ada"))
-                                .hasMessageContaining("not on the DataSource"));
-                  });
-          outer.setRollbackOnly();
-        });
+    app.transaction.executeWithoutResult(outer -> {
+      app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
+      foreign(app)
+          .executeWithoutResult(inner -> {
+            assertThatThrownBy(() -> app.billing().charge("ada"))
+                .hasMessageContaining("not on the DataSource");
+            afterCommit(() ->
+                assertThatThrownBy(() -> app.billing().charge("ada"))
+                    .hasMessageContaining("not on the DataSource"));
+          });
+      outer.setRollbackOnly();
+    });
     foreign(app).executeWithoutResult(outer -> app.chargeTogether("inner"));
 
     assertCharged("inner");
@@ -393,13 +378,12 @@ class EnqueueTests {
     Instance app = start(true);
     TransactionTemplate inner = new TransactionTemplate(new ManagerWithoutResource());
 
-    app.transaction.executeWithoutResult(
-        outer -> {
-          app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
-          inner.executeWithoutResult(status -> chargeAfterCompletion(app, "ada"));
-          app.billing().charge("also rolled back");
-          outer.setRollbackOnly();
-        });
+    app.transaction.executeWithoutResult(outer -> {
+      app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
+      inner.executeWithoutResult(status -> chargeAfterCompletion(app, "ada"));
+      app.billing().charge("also rolled back");
+      outer.setRollbackOnly();
+    });
 
     assertCharged("ada");
   }
@@ -415,18 +399,16 @@ class EnqueueTests {
     app.context.getBeanDefinition("transactionManager").setPrimary(true);
     app.start(Billing.class);
 
-    second.executeWithoutResult(
-        status -> {
-          assertThatThrownBy(() -> app.billing().charge("refused"))
-              .hasMessageContaining("not on the DataSource");
-          afterCommit(() -> app.billing().charge("ada"));
-        });
-    app.transaction.executeWithoutResult(
-        outer -> {
-          app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
-          second.executeWithoutResult(inner -> afterCommit(() -> app.billing().charge("bo")));
-          outer.setRollbackOnly();
-        });
+    second.executeWithoutResult(status -> {
+      assertThatThrownBy(() -> app.billing().charge("refused"))
+          .hasMessageContaining("not on the DataSource");
+      afterCommit(() -> app.billing().charge("ada"));
+    });
+    app.transaction.executeWithoutResult(outer -> {
+      app.bean(JdbcTemplate.class).update("insert into charges values ('rolled back')");
+      second.executeWithoutResult(inner -> afterCommit(() -> app.billing().charge("bo")));
+      outer.setRollbackOnly();
+    });
 
     assertCharged("ada", "bo");
   }
@@ -441,15 +423,13 @@ class EnqueueTests {
     TransactionTemplate second = new TransactionTemplate(manager);
 
     foreign(app)
-        .executeWithoutResult(
-            outer -> {
-              second.executeWithoutResult(
-                  status -> {
-                    app.billing().charge("rolled back");
-                    status.setRollbackOnly();
-                  });
-              second.executeWithoutResult(status -> app.billing().charge("ada"));
-            });
+        .executeWithoutResult(outer -> {
+          second.executeWithoutResult(status -> {
+            app.billing().charge("rolled back");
+            status.setRollbackOnly();
+          });
+          second.executeWithoutResult(status -> app.billing().charge("ada"));
+        });
 
     assertCharged("ada");
   }
@@ -460,11 +440,10 @@ class EnqueueTests {
     TransactionTemplate own =
         new TransactionTemplate(new DataSourceTransactionManager(app.dataSource));
 
-    own.executeWithoutResult(
-        status -> {
-          app.billing().charge("rolled back");
-          status.setRollbackOnly();
-        });
+    own.executeWithoutResult(status -> {
+      app.billing().charge("rolled back");
+      status.setRollbackOnly();
+    });
     own.executeWithoutResult(status -> app.billing().charge("ada"));
     own.executeWithoutResult(status -> afterCommit(() -> app.billing().charge("late")));
 
@@ -499,12 +478,11 @@ class EnqueueTests {
     Instance app = cluster.instance(NO_POLLS).start(OnOrder.class);
     JdbcTemplate jdbc = app.bean(JdbcTemplate.class);
 
-    app.transaction.executeWithoutResult(
-        status -> {
-          app.context.publishEvent("rolled back");
-          assertThat(jdbc.queryForList("select 1 from " + TABLE)).hasSize(1);
-          status.setRollbackOnly();
-        });
+    app.transaction.executeWithoutResult(status -> {
+      app.context.publishEvent("rolled back");
+      assertThat(jdbc.queryForList("select 1 from " + TABLE)).hasSize(1);
+      status.setRollbackOnly();
+    });
     app.transaction.executeWithoutResult(status -> app.context.publishEvent("ada"));
     app.transaction.setReadOnly(true);
     app.transaction.executeWithoutResult(status -> app.context.publishEvent("read-only"));

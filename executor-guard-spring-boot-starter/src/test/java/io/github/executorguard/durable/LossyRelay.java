@@ -24,16 +24,15 @@ final class LossyRelay implements AutoCloseable {
   LossyRelay(String url) throws IOException {
     this.url = url;
     this.port = URI.create(url.substring("jdbc:".length())).getPort();
-    inBackground(
-        () -> {
-          while (true) {
-            Socket client = listener.accept();
-            Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
-            sockets.addAll(List.of(client, server));
-            inBackground(() -> forward(client, server));
-            inBackground(() -> server.getInputStream().transferTo(client.getOutputStream()));
-          }
-        });
+    inBackground(() -> {
+      while (true) {
+        Socket client = listener.accept();
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
+        sockets.addAll(List.of(client, server));
+        inBackground(() -> forward(client, server));
+        inBackground(() -> server.getInputStream().transferTo(client.getOutputStream()));
+      }
+    });
   }
 
   /** Has PostgreSQL's driver send each statement's text every time. */

@@ -111,12 +111,11 @@ class OptionTests {
     app.bean(Jobs.class).outside("now");
 
     eventually()
-        .until(
-            () ->
-                app.bean(Jobs.class).seen().size() == 1
-                    && cluster.rows() == 1
-                    && app.meter("oldest.age") == 0
-                    && app.meter("backlog") == 1);
+        .until(() ->
+            app.bean(Jobs.class).seen().size() == 1
+                && cluster.rows() == 1
+                && app.meter("oldest.age") == 0
+                && app.meter("backlog") == 1);
     assertThat(app.bean(Jobs.class).seen()).containsExactly("now");
     assertThat(cluster.rows("execution_time > " + Cluster.now() + " + interval '55' minute"))
         .isOne();
@@ -193,12 +192,11 @@ class OptionTests {
       app.start(Billing.class).context.stop();
       List<String> seen = new CopyOnWriteArrayList<>();
       app.billing()
-          .then(
-              account -> {
-                Span span = tracer.currentSpan();
-                seen.add(span == null ? null : span.context().traceId());
-                seen.add(MDC.get("request"));
-              });
+          .then(account -> {
+            Span span = tracer.currentSpan();
+            seen.add(span == null ? null : span.context().traceId());
+            seen.add(MDC.get("request"));
+          });
       Span caller = tracer.nextSpan().start();
       Tracer.SpanInScope scope = tracer.withSpan(caller);
       try (scope) {

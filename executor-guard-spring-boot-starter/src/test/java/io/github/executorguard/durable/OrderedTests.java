@@ -111,9 +111,8 @@ class OrderedTests {
   }
 
   private static void post(Instance app, String account, int... numbers) {
-    app.transaction.executeWithoutResult(
-        status ->
-            IntStream.of(numbers).forEach(n -> app.bean(Ledger.class).post(new Entry(account, n))));
+    app.transaction.executeWithoutResult(status ->
+        IntStream.of(numbers).forEach(n -> app.bean(Ledger.class).post(new Entry(account, n))));
   }
 
   private static int[] upTo(int count) {
@@ -146,10 +145,8 @@ class OrderedTests {
     List<String> accounts = List.of("ada", "bo", "cy");
 
     accounts.stream()
-        .map(
-            account ->
-                inThread(
-                    () -> IntStream.range(0, 30).forEach(n -> post(apps.get(n % 3), account, n))))
+        .map(account ->
+            inThread(() -> IntStream.range(0, 30).forEach(n -> post(apps.get(n % 3), account, n))))
         .toList()
         .forEach(CompletableFuture::join);
 
@@ -169,11 +166,10 @@ class OrderedTests {
         };
 
     ledger.postOutside(new Entry("ada", 0));
-    app.transaction.executeWithoutResult(
-        status -> {
-          ledger.post(new Entry("ada", -1));
-          status.setRollbackOnly();
-        });
+    app.transaction.executeWithoutResult(status -> {
+      ledger.post(new Entry("ada", -1));
+      status.setRollbackOnly();
+    });
     ledger.postStrictly(new Entry("ada", 1));
     ledger.post(new Entry("ada", 2));
 
@@ -214,13 +210,12 @@ class OrderedTests {
     CountDownLatch finish = cluster.gate();
     journal.script = entry -> finish.await();
 
-    app.transaction.executeWithoutResult(
-        status -> {
-          post(app, "ada", 0);
-          inThread(() -> post(other, "ada", 1)).join();
-          assertRan("ada", 1);
-          post(app, "ada", 2);
-        });
+    app.transaction.executeWithoutResult(status -> {
+      post(app, "ada", 0);
+      inThread(() -> post(other, "ada", 1)).join();
+      assertRan("ada", 1);
+      post(app, "ada", 2);
+    });
     post(app, "bo", 0);
 
     assertRan("bo", 0);
@@ -251,12 +246,11 @@ class OrderedTests {
     assertThat(dead.key()).isEqualTo("ada");
     assertThat(dead.behind()).isEqualTo(2);
     eventually()
-        .untilAsserted(
-            () -> {
-              Diagnosis diagnosis = PoolReport.of(app.pool()).diagnosis();
-              assertThat(diagnosis.summary()).contains("dead calls hold up 2 later calls");
-              assertThat(app.meter("backlog")).isEqualTo(2);
-            });
+        .untilAsserted(() -> {
+          Diagnosis diagnosis = PoolReport.of(app.pool()).diagnosis();
+          assertThat(diagnosis.summary()).contains("dead calls hold up 2 later calls");
+          assertThat(app.meter("backlog")).isEqualTo(2);
+        });
 
     if (discard) {
       assertThat(app.dead().discard("billing", dead.id())).isTrue();
@@ -275,13 +269,11 @@ class OrderedTests {
     post(app, "a\nda", 1, 2);
 
     eventually()
-        .untilAsserted(
-            () -> {
-              PoolReport report = PoolReport.of(app.pool());
-              assertThat(report.diagnosis().summary())
-                  .matches("Backlogged: key 'a.+da' has 2 calls.*");
-              assertThat(report.recommendation().sizes()).isNull();
-            });
+        .untilAsserted(() -> {
+          PoolReport report = PoolReport.of(app.pool());
+          assertThat(report.diagnosis().summary()).matches("Backlogged: key 'a.+da' has 2 calls.*");
+          assertThat(report.recommendation().sizes()).isNull();
+        });
   }
 
   /** Has ada's first attempt run, whatever interrupts it, until the semaphore is released. */

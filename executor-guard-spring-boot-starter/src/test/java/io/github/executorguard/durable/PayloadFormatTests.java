@@ -201,10 +201,9 @@ class PayloadFormatTests {
         .isThrownBy(() -> format(json, String.class).write("x".repeat(1025 - envelope), null))
         .withMessageContaining("over 1024 bytes");
     assertThatIllegalArgumentException()
-        .isThrownBy(
-            () ->
-                format(json, listOf(String.class))
-                    .write(Collections.nCopies(Integer.MAX_VALUE, "x".repeat(100)), null))
+        .isThrownBy(() ->
+            format(json, listOf(String.class))
+                .write(Collections.nCopies(Integer.MAX_VALUE, "x".repeat(100)), null))
         .withMessageContaining("over 1024 bytes");
   }
 
@@ -297,11 +296,10 @@ class PayloadFormatTests {
   @MethodSource("changed")
   void refusesAnyChangeWhateverEqualsSays(Type type, Object payload) {
     jacksons()
-        .forEach(
-            json ->
-                assertThatIllegalArgumentException()
-                    .isThrownBy(() -> format(json.getPayload(), type).write(payload, null))
-                    .withMessageContaining("arrives as a different"));
+        .forEach(json ->
+            assertThatIllegalArgumentException()
+                .isThrownBy(() -> format(json.getPayload(), type).write(payload, null))
+                .withMessageContaining("arrives as a different"));
   }
 
   record Secret(String name, @JsonIgnore String password) {}

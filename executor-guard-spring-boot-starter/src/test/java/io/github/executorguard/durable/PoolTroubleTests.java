@@ -33,12 +33,11 @@ class PoolTroubleTests {
     AtomicInteger running = new AtomicInteger();
     List<Integer> seen = new CopyOnWriteArrayList<>();
     app.billing()
-        .then(
-            account -> {
-              seen.add(running.incrementAndGet());
-              finish.acquire();
-              running.decrementAndGet();
-            });
+        .then(account -> {
+          seen.add(running.incrementAndGet());
+          finish.acquire();
+          running.decrementAndGet();
+        });
 
     app.chargeTogether(Billing.accounts(20));
     eventually().until(() -> seen.size() == 2);
@@ -58,11 +57,10 @@ class PoolTroubleTests {
     Instance app = cluster.start("pools.billing.max-size=5", "pools.billing.growth=adaptive");
     CountDownLatch together = new CountDownLatch(5);
     app.billing()
-        .then(
-            account -> {
-              together.countDown();
-              together.await();
-            });
+        .then(account -> {
+          together.countDown();
+          together.await();
+        });
 
     app.chargeTogether(Billing.accounts(20));
 
@@ -134,11 +132,10 @@ class PoolTroubleTests {
     assertThat(cluster.charged()).containsExactly("ada");
     assertThat(app.billing().attempts())
         .singleElement()
-        .satisfies(
-            attempt -> {
-              assertThat(attempt.number()).isOne();
-              assertThat(attempt.thread()).startsWith("billing-");
-            });
+        .satisfies(attempt -> {
+          assertThat(attempt.number()).isOne();
+          assertThat(attempt.thread()).startsWith("billing-");
+        });
   }
 
   @ParameterizedTest
@@ -199,13 +196,12 @@ class PoolTroubleTests {
     Semaphore finish = new Semaphore(0);
     AtomicBoolean first = new AtomicBoolean(true);
     app.billing()
-        .then(
-            account -> {
-              if (first.getAndSet(false)) {
-                app.pool().reconfigure(pool -> pool.timeout(Duration.ofHours(1)));
-                finish.acquireUninterruptibly();
-              }
-            });
+        .then(account -> {
+          if (first.getAndSet(false)) {
+            app.pool().reconfigure(pool -> pool.timeout(Duration.ofHours(1)));
+            finish.acquireUninterruptibly();
+          }
+        });
 
     app.billing().charge("ada");
 

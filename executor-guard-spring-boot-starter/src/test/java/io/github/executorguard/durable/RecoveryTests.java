@@ -45,11 +45,10 @@ class RecoveryTests {
     CountDownLatch thaw = cluster.gate();
     stale
         .billing()
-        .then(
-            account -> {
-              stale.cutOff(thread -> true);
-              thaw.await();
-            });
+        .then(account -> {
+          stale.cutOff(thread -> true);
+          thaw.await();
+        });
     stale.billing().charge("ada");
     eventually().until(() -> stale.billing().attempts().size() == 1);
     Instance heir =
@@ -135,13 +134,12 @@ class RecoveryTests {
     Instance app = cluster.start("durable.heartbeat=1h");
     AtomicInteger refused = new AtomicInteger();
     app.billing()
-        .then(
-            account -> {
-              if (CurrentAttempt.number() == 1) {
-                app.cutOff(thread -> thread.contains("-claim-") && refused.incrementAndGet() == 1);
-                throw new IOException("declined");
-              }
-            });
+        .then(account -> {
+          if (CurrentAttempt.number() == 1) {
+            app.cutOff(thread -> thread.contains("-claim-") && refused.incrementAndGet() == 1);
+            throw new IOException("declined");
+          }
+        });
 
     app.billing().charge("ada");
 
@@ -156,12 +154,11 @@ class RecoveryTests {
     CountDownLatch gate = cluster.gate();
     stuck
         .billing()
-        .then(
-            account -> {
-              if (stuck.billing().attempts().size() == 50) {
-                gate.await();
-              }
-            });
+        .then(account -> {
+          if (stuck.billing().attempts().size() == 50) {
+            gate.await();
+          }
+        });
     stuck.chargeTogether(Billing.accounts(100));
     eventually().until(() -> stuck.billing().attempts().size() == 50);
 
@@ -258,18 +255,17 @@ class RecoveryTests {
   void pollingOutlivesAnErrorThatCannotEvenBeLogged() {
     Instance app = cluster.start();
     AtomicInteger errors = new AtomicInteger();
-    app.cutOff(
-        thread -> {
-          if (thread.startsWith("durable-poller") && errors.incrementAndGet() < 4) {
-            throw new OutOfMemoryError() {
-              @Override
-              public StackTraceElement[] getStackTrace() {
-                throw new OutOfMemoryError("No room to log it");
-              }
-            };
+    app.cutOff(thread -> {
+      if (thread.startsWith("durable-poller") && errors.incrementAndGet() < 4) {
+        throw new OutOfMemoryError() {
+          @Override
+          public StackTraceElement[] getStackTrace() {
+            throw new OutOfMemoryError("No room to log it");
           }
-          return false;
-        });
+        };
+      }
+      return false;
+    });
     eventually().until(() -> errors.get() >= 4);
 
     app.billing().charge("ada");
@@ -311,12 +307,11 @@ class RecoveryTests {
     Instance app = cluster.start("durable.max-payload-size=100MB", "pools.billing.core-size=1");
     CountDownLatch gate = cluster.gate();
     app.billing()
-        .then(
-            account -> {
-              if (app.billing().attempts().size() == 50) {
-                gate.await();
-              }
-            });
+        .then(account -> {
+          if (app.billing().attempts().size() == 50) {
+            gate.await();
+          }
+        });
     app.chargeTogether(Billing.accounts(100));
 
     eventually().until(() -> app.billing().attempts().size() == 50);

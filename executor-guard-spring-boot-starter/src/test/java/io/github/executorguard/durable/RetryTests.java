@@ -40,16 +40,15 @@ class RetryTests {
   void aFailedAttemptIsRolledBackAndRetriedUnderTheSameId() throws Exception {
     Instance app = cluster.start();
     app.billing()
-        .then(
-            account -> {
-              // @Transactional alone would commit after a checked exception.
-              switch (CurrentAttempt.number()) {
-                case 1 -> decline(account);
-                case 2 -> throw new AssertionError("an error");
-                case 3 -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
-                default -> {}
-              }
-            });
+        .then(account -> {
+          // @Transactional alone would commit after a checked exception.
+          switch (CurrentAttempt.number()) {
+            case 1 -> decline(account);
+            case 2 -> throw new AssertionError("an error");
+            case 3 -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+            default -> {}
+          }
+        });
 
     app.billing().chargeChecked("ada");
 
@@ -213,10 +212,9 @@ class RetryTests {
     RuntimeException failure =
         List.of(refusal, new CompletionException(refusal), new CancellationException()).get(kind);
     app.billing()
-        .then(
-            account -> {
-              throw failure;
-            });
+        .then(account -> {
+          throw failure;
+        });
     app.billing().charge("ada");
 
     assertThat(awaitDeath(app)).startsWith(failure.getClass().getName());
@@ -228,10 +226,9 @@ class RetryTests {
     RuntimeException top = new IllegalStateException("😀".repeat(2000), root);
     Instance app = cluster.start("durable.max-attempts=1");
     app.billing()
-        .then(
-            account -> {
-              throw top;
-            });
+        .then(account -> {
+          throw top;
+        });
     app.billing().charge("ada");
     assertThat(awaitDeath(app)).contains("😀", "the root");
 
@@ -279,14 +276,13 @@ class RetryTests {
     Instance app = cluster.start("durable.max-attempts=1");
     JdbcTemplate jdbc = app.bean(JdbcTemplate.class);
     app.billing()
-        .then(
-            account -> {
-              if (Cluster.isInnoDb()) {
-                jdbc.execute("rollback"); // as the server does to the victim of a deadlock
-              } else {
-                assertThatThrownBy(() -> jdbc.execute("select 1/0")).isNotNull();
-              }
-            });
+        .then(account -> {
+          if (Cluster.isInnoDb()) {
+            jdbc.execute("rollback"); // as the server does to the victim of a deadlock
+          } else {
+            assertThatThrownBy(() -> jdbc.execute("select 1/0")).isNotNull();
+          }
+        });
     if (strictly) {
       app.billing().chargeStrictly("ada");
     } else {

@@ -95,9 +95,8 @@ class SchemaTests {
   @Test
   void instancesMayStartTogetherOnAnEmptyDatabase() {
     List<CompletableFuture<Instance>> starting =
-        Stream.generate(
-                () ->
-                    CompletableFuture.supplyAsync(cluster::start, task -> new Thread(task).start()))
+        Stream.generate(() ->
+                CompletableFuture.supplyAsync(cluster::start, task -> new Thread(task).start()))
             .limit(3)
             .toList();
 
@@ -176,10 +175,9 @@ class SchemaTests {
     String url = cluster.url + "&connectionTimeZone=America/New_York&preserveInstants=true";
     try (Instance app = new Instance(url, "durable.max-attempts=1").start(Billing.class)) {
       app.billing()
-          .then(
-              account -> {
-                throw new IOException("declined");
-              });
+          .then(account -> {
+            throw new IOException("declined");
+          });
       Instant before = Instant.now().minusMillis(1);
       app.billing().charge("ada");
 

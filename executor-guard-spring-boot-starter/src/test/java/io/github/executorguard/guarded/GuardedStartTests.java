@@ -115,48 +115,44 @@ class GuardedStartTests {
 
   static Stream<Arguments> faults() {
     return Stream.of(false, true)
-        .flatMap(
-            lazy ->
-                Stream.of(
-                    arguments(lazy, Misspelt.class, "work names no executor-guard pool"),
-                    arguments(lazy, Misspelt.class, "use one of [a, b]"),
-                    arguments(lazy, NotAPool.class, "work names no executor-guard pool"),
-                    arguments(lazy, Private.class, "work: a proxy cannot reach a private"),
-                    arguments(lazy, InheritedPrivate.class, "work: a proxy cannot reach a private"),
-                    arguments(lazy, Static.class, "work: a proxy cannot reach a static"),
-                    arguments(lazy, FinalMethod.class, "work: a proxy cannot reach a final"),
-                    arguments(lazy, FinalClass.class, "get: a proxy cannot extend a final"),
-                    arguments(lazy, PrivateHandler.class, "work: a proxy cannot reach a private"),
-                    arguments(lazy, ReturnsFlux.class, "work: the work of its Flux"),
-                    arguments(lazy, ReturnsStream.class, "work: the work of its Stream"),
-                    arguments(lazy, ReturnsCallable.class, "work: the work of its Callable"),
-                    arguments(lazy, ReturnsDeferred.class, "work: the work of its DeferredResult"),
-                    arguments(lazy, ReturnsOwnFuture.class, "work: the work of its FutureTask"),
-                    arguments(lazy, ReturnsNested.class, "work: the work of its Flux"),
-                    arguments(lazy, ReturnsOptional.class, "work: the work of its Stream"),
-                    arguments(lazy, ReturnsMap.class, "work: the work of its Mono"),
-                    arguments(lazy, ReturnsArray.class, "work: the work of its FutureTask"),
-                    arguments(lazy, ReturnsOwnBody.class, "work: the work of its Report"),
-                    arguments(lazy, AlsoAsync.class, "work: it is also @Async")));
+        .flatMap(lazy ->
+            Stream.of(
+                arguments(lazy, Misspelt.class, "work names no executor-guard pool"),
+                arguments(lazy, Misspelt.class, "use one of [a, b]"),
+                arguments(lazy, NotAPool.class, "work names no executor-guard pool"),
+                arguments(lazy, Private.class, "work: a proxy cannot reach a private"),
+                arguments(lazy, InheritedPrivate.class, "work: a proxy cannot reach a private"),
+                arguments(lazy, Static.class, "work: a proxy cannot reach a static"),
+                arguments(lazy, FinalMethod.class, "work: a proxy cannot reach a final"),
+                arguments(lazy, FinalClass.class, "get: a proxy cannot extend a final"),
+                arguments(lazy, PrivateHandler.class, "work: a proxy cannot reach a private"),
+                arguments(lazy, ReturnsFlux.class, "work: the work of its Flux"),
+                arguments(lazy, ReturnsStream.class, "work: the work of its Stream"),
+                arguments(lazy, ReturnsCallable.class, "work: the work of its Callable"),
+                arguments(lazy, ReturnsDeferred.class, "work: the work of its DeferredResult"),
+                arguments(lazy, ReturnsOwnFuture.class, "work: the work of its FutureTask"),
+                arguments(lazy, ReturnsNested.class, "work: the work of its Flux"),
+                arguments(lazy, ReturnsOptional.class, "work: the work of its Stream"),
+                arguments(lazy, ReturnsMap.class, "work: the work of its Mono"),
+                arguments(lazy, ReturnsArray.class, "work: the work of its FutureTask"),
+                arguments(lazy, ReturnsOwnBody.class, "work: the work of its Report"),
+                arguments(lazy, AlsoAsync.class, "work: it is also @Async")));
   }
 
   @ParameterizedTest
   @MethodSource("faults")
   void anAnnotationThatCannotWorkStopsTheStart(boolean lazy, Class<?> bean, String message) {
     RUNNER
-        .withInitializer(
-            context -> {
-              if (lazy) {
-                context.addBeanFactoryPostProcessor(
-                    new LazyInitializationBeanFactoryPostProcessor());
-              }
-            })
+        .withInitializer(context -> {
+          if (lazy) {
+            context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor());
+          }
+        })
         .withBean(bean)
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContainingAll("@Guarded", bean.getSimpleName(), message));
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContainingAll("@Guarded", bean.getSimpleName(), message));
   }
 
   @Test
@@ -164,8 +160,7 @@ class GuardedStartTests {
     RUNNER
         .withPropertyValues("spring.aop.proxy-target-class=false")
         .withBean("supplier", FinalClass.class)
-        .run(
-            context ->
-                assertThat(context.getBean("supplier", Supplier.class).get()).isEqualTo("a-1"));
+        .run(context ->
+            assertThat(context.getBean("supplier", Supplier.class).get()).isEqualTo("a-1"));
   }
 }

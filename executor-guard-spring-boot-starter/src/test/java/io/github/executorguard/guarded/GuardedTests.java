@@ -102,87 +102,80 @@ class GuardedTests {
     RUNNER
         .withUserConfiguration(WithAsync.class)
         .withBean(Service.class)
-        .run(
-            context -> {
-              Service service = context.getBean(Service.class);
-              assertThat(service.call(GuardedTests::thread)).isEqualTo("a-1");
-              assertThat(service.packagePrivate()).isEqualTo("a-1");
-              assertThat(service.elsewhere()).isEqualTo("b-1");
-              assertThat(service.async().get()).isEqualTo("b-1");
-              assertThat(service.toString()).isEqualTo(thread());
-            });
+        .run(context -> {
+          Service service = context.getBean(Service.class);
+          assertThat(service.call(GuardedTests::thread)).isEqualTo("a-1");
+          assertThat(service.packagePrivate()).isEqualTo("a-1");
+          assertThat(service.elsewhere()).isEqualTo("b-1");
+          assertThat(service.async().get()).isEqualTo("b-1");
+          assertThat(service.toString()).isEqualTo(thread());
+        });
   }
 
   @Test
   void threadTimeIsMeteredByMethodAndANestedCallRunsInPlace() {
     RUNNER
         .withBean(Service.class)
-        .run(
-            context -> {
-              var registry = new SimpleMeterRegistry();
-              GuardedExecutor pool = context.getBean("a", GuardedExecutor.class);
-              pool.bindTo(registry);
-              Service service = context.getBean(Service.class);
-              assertThat(service.call(service::packagePrivate)).isEqualTo("a-1");
-              assertThat(pool.snapshot().submitted()).isOne();
-              assertThat(registry.get("executor.guard.thread.time").meters())
-                  .extracting(meter -> meter.getId().getTag("task"))
-                  .containsExactly("GuardedTests.Service.call");
-            });
+        .run(context -> {
+          var registry = new SimpleMeterRegistry();
+          GuardedExecutor pool = context.getBean("a", GuardedExecutor.class);
+          pool.bindTo(registry);
+          Service service = context.getBean(Service.class);
+          assertThat(service.call(service::packagePrivate)).isEqualTo("a-1");
+          assertThat(pool.snapshot().submitted()).isOne();
+          assertThat(registry.get("executor.guard.thread.time").meters())
+              .extracting(meter -> meter.getId().getTag("task"))
+              .containsExactly("GuardedTests.Service.call");
+        });
   }
 
   @Test
   void theMethodsOwnExceptionArrivesAsThrown() {
     RUNNER
         .withBean(Service.class)
-        .run(
-            context -> {
-              Service service = context.getBean(Service.class);
-              for (Exception own :
-                  new Exception[] {
-                    new IOException(), new InterruptedException(), new CancellationException()
-                  }) {
-                assertThatThrownBy(
-                        () ->
-                            service.call(
-                                () -> {
-                                  throw own;
-                                }))
-                    .isSameAs(own);
-                assertThat(Thread.interrupted()).isFalse();
-              }
-            });
+        .run(context -> {
+          Service service = context.getBean(Service.class);
+          for (Exception own :
+              new Exception[] {
+                new IOException(), new InterruptedException(), new CancellationException()
+              }) {
+            assertThatThrownBy(() ->
+                    service.call(() -> {
+                      throw own;
+                    }))
+                .isSameAs(own);
+            assertThat(Thread.interrupted()).isFalse();
+          }
+        });
   }
 
   @Test
   void anInterruptedCallerKeepsItsStatusAndCancelsTheTask() {
     RUNNER
         .withBean(Service.class)
-        .run(
-            context -> {
-              Service service = context.getBean(Service.class);
-              Thread caller = Thread.currentThread();
-              Callable<Object> interruptAndWait =
-                  () -> {
-                    caller.interrupt();
-                    new CountDownLatch(1).await();
-                    return null;
-                  };
-              Throwable declared = catchThrowable(() -> service.call(interruptAndWait));
-              assertThat(Thread.interrupted()).isTrue();
-              assertThat(declared).isInstanceOf(InterruptedException.class);
+        .run(context -> {
+          Service service = context.getBean(Service.class);
+          Thread caller = Thread.currentThread();
+          Callable<Object> interruptAndWait =
+              () -> {
+                caller.interrupt();
+                new CountDownLatch(1).await();
+                return null;
+              };
+          Throwable declared = catchThrowable(() -> service.call(interruptAndWait));
+          assertThat(Thread.interrupted()).isTrue();
+          assertThat(declared).isInstanceOf(InterruptedException.class);
 
-              Throwable undeclared =
-                  catchThrowable(
-                      () -> service.run(() -> assertThatThrownBy(interruptAndWait::call)));
-              assertThat(Thread.interrupted()).isTrue();
-              assertThat(undeclared)
-                  .isInstanceOf(CancellationException.class)
-                  .hasMessageContainingAll("Service.run", "'a'")
-                  .hasCauseInstanceOf(InterruptedException.class);
-              GuardedExecutor pool = context.getBean("a", GuardedExecutor.class);
-              await().forever().until(() -> pool.snapshot().count(Outcome.CANCELLED) == 2);
-            });
+          Throwable undeclared =
+              catchThrowable(() -> service.run(() -> assertThatThrownBy(interruptAndWait::call)));
+          assertThat(Thread.interrupted()).isTrue();
+          assertThat(undeclared)
+              .isInstanceOf(CancellationException.class)
+              .hasMessageContainingAll("Service.run", "'a'")
+              .hasCauseInstanceOf(InterruptedException.class);
+          GuardedExecutor pool = context.getBean("a", GuardedExecutor.class);
+          await().forever().until(() -> pool.snapshot().count(Outcome.CANCELLED) == 2);
+        });
   }
 
   @Guarded("a")
@@ -214,13 +207,12 @@ class GuardedTests {
         .withPropertyValues("spring.aop.proxy-target-class=" + classProxies)
         .withBean("directory", Directory.class)
         .withBean("lambda", Lookup.class, () -> key -> thread())
-        .run(
-            context -> {
-              assertThat(context.getBean("directory", Lookup.class).find(1)).isEqualTo("a-1");
-              assertThat(context.getBean("lambda", Lookup.class).find(1)).isEqualTo("a-1");
-              assertThat(context.getBean(Unguarded.class).plain()).isEqualTo(thread());
-              assertThat(context.getBean("directory") instanceof Directory).isEqualTo(classProxies);
-            });
+        .run(context -> {
+          assertThat(context.getBean("directory", Lookup.class).find(1)).isEqualTo("a-1");
+          assertThat(context.getBean("lambda", Lookup.class).find(1)).isEqualTo("a-1");
+          assertThat(context.getBean(Unguarded.class).plain()).isEqualTo(thread());
+          assertThat(context.getBean("directory") instanceof Directory).isEqualTo(classProxies);
+        });
   }
 
   @Guarded("a")
@@ -254,13 +246,12 @@ class GuardedTests {
     RUNNER
         .withPropertyValues("spring.aop.proxy-target-class=false")
         .withBean(Component.class)
-        .run(
-            context -> {
-              Component component = context.getBean(Component.class);
-              assertThat(component.work()).isEqualTo("a-1");
-              component.stop();
-              assertThat(component.stoppedOn()).isEqualTo(thread());
-            });
+        .run(context -> {
+          Component component = context.getBean(Component.class);
+          assertThat(component.work()).isEqualTo("a-1");
+          component.stop();
+          assertThat(component.stoppedOn()).isEqualTo(thread());
+        });
   }
 
   static class Chicken {
@@ -286,9 +277,8 @@ class GuardedTests {
         .withAllowCircularReferences(true)
         .withBean(Chicken.class)
         .withBean(Egg.class)
-        .run(
-            context ->
-                assertThat(context.getBean(Chicken.class).egg().chicken.where()).isEqualTo("a-1"));
+        .run(context ->
+            assertThat(context.getBean(Chicken.class).egg().chicken.where()).isEqualTo("a-1"));
   }
 
   @Test
@@ -320,10 +310,8 @@ class GuardedTests {
     RUNNER
         .withBean(Tenancy.class)
         .withBean(Service.class)
-        .run(
-            context ->
-                assertThat(context.getBean(Service.class).call(Tenancy.TENANT::get))
-                    .isEqualTo("acme"));
+        .run(context ->
+            assertThat(context.getBean(Service.class).call(Tenancy.TENANT::get)).isEqualTo("acme"));
   }
 
   @EnableTransactionManagement(order = Ordered.HIGHEST_PRECEDENCE)
@@ -379,12 +367,11 @@ class GuardedTests {
         .withUserConfiguration(Database.class)
         .withBean(Orders.class)
         .withBean(Fulfilment.class)
-        .run(
-            context -> {
-              new TransactionTemplate(context.getBean(PlatformTransactionManager.class))
-                  .executeWithoutResult(status -> context.publishEvent(new Paid(7)));
-              assertThat(ordersIn(context)).containsExactly(7);
-            });
+        .run(context -> {
+          new TransactionTemplate(context.getBean(PlatformTransactionManager.class))
+              .executeWithoutResult(status -> context.publishEvent(new Paid(7)));
+          assertThat(ordersIn(context)).containsExactly(7);
+        });
   }
 
   @Test
@@ -392,31 +379,30 @@ class GuardedTests {
     RUNNER
         .withUserConfiguration(Database.class)
         .withBean(Orders.class)
-        .run(
-            context -> {
-              Orders orders = context.getBean(Orders.class);
-              var transactions =
-                  new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
-              transactions.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
-              var callback =
-                  new TransactionSynchronization() {
-                    @Override
-                    public void beforeCommit(boolean readOnly) {
-                      assertThatIllegalStateException().isThrownBy(() -> orders.place(1));
-                    }
+        .run(context -> {
+          Orders orders = context.getBean(Orders.class);
+          var transactions =
+              new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
+          transactions.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+          var callback =
+              new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                  assertThatIllegalStateException().isThrownBy(() -> orders.place(1));
+                }
 
-                    @Override
-                    public void afterCommit() {
-                      orders.place(2);
-                      assertThatIllegalStateException()
-                          .isThrownBy(
-                              () -> transactions.executeWithoutResult(inner -> orders.place(3)));
-                    }
-                  };
-              transactions.executeWithoutResult(
-                  status -> TransactionSynchronizationManager.registerSynchronization(callback));
-              assertThat(ordersIn(context)).containsExactly(2);
-            });
+                @Override
+                public void afterCommit() {
+                  orders.place(2);
+                  assertThatIllegalStateException()
+                      .isThrownBy(
+                          () -> transactions.executeWithoutResult(inner -> orders.place(3)));
+                }
+              };
+          transactions.executeWithoutResult(
+              status -> TransactionSynchronizationManager.registerSynchronization(callback));
+          assertThat(ordersIn(context)).containsExactly(2);
+        });
   }
 
   private static List<Integer> ordersIn(ApplicationContext context) {
@@ -428,17 +414,14 @@ class GuardedTests {
     RUNNER
         .withUserConfiguration(Database.class)
         .withBean(Orders.class)
-        .run(
-            context -> {
-              Orders orders = context.getBean(Orders.class);
-              orders.place(1);
-              assertThatThrownBy(() -> orders.place(-2))
-                  .isInstanceOf(IllegalArgumentException.class);
-              var outer =
-                  new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
-              assertThatThrownBy(() -> outer.executeWithoutResult(status -> orders.place(3)))
-                  .hasMessageContaining("Orders.place was called inside a transaction");
-              assertThat(ordersIn(context)).containsExactly(1);
-            });
+        .run(context -> {
+          Orders orders = context.getBean(Orders.class);
+          orders.place(1);
+          assertThatThrownBy(() -> orders.place(-2)).isInstanceOf(IllegalArgumentException.class);
+          var outer = new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
+          assertThatThrownBy(() -> outer.executeWithoutResult(status -> orders.place(3)))
+              .hasMessageContaining("Orders.place was called inside a transaction");
+          assertThat(ordersIn(context)).containsExactly(1);
+        });
   }
 }

@@ -81,15 +81,14 @@ class TaskKeyTests {
   void eachKindOfGuardedMethodHasItsKeyOrElseItsName() {
     RUNNER
         .withBean(Service.class)
-        .run(
-            context -> {
-              Service service = context.getBean(Service.class);
-              Supplier<List<String>> keys = keysIn(context);
-              assertThat(service.value(Optional.of(7), keys)).contains("7");
-              assertThat(service.value(null, keys)).contains("TaskKeyTests.Service.value");
-              assertThat(service.future("f", keys).get()).contains("f");
-              assertThat(service.mono("m", Mono.fromSupplier(keys)).block()).contains("m");
-            });
+        .run(context -> {
+          Service service = context.getBean(Service.class);
+          Supplier<List<String>> keys = keysIn(context);
+          assertThat(service.value(Optional.of(7), keys)).contains("7");
+          assertThat(service.value(null, keys)).contains("TaskKeyTests.Service.value");
+          assertThat(service.future("f", keys).get()).contains("f");
+          assertThat(service.mono("m", Mono.fromSupplier(keys)).block()).contains("m");
+        });
   }
 
   @ParameterizedTest
@@ -98,36 +97,33 @@ class TaskKeyTests {
     List<String> expected = Stream.of("x", inner).distinct().toList();
     RUNNER
         .withBean(Service.class)
-        .run(
-            context -> {
-              Service service = context.getBean(Service.class);
-              Supplier<List<String>> keys = keysIn(context);
-              assertThat(service.value("x", () -> service.value(inner, keys))).isEqualTo(expected);
-              awaitIdle(context);
-              assertThat(service.future("x", () -> service.future(inner, keys).join()).get())
-                  .isEqualTo(expected);
-              awaitIdle(context);
-              assertThat(service.mono("x", service.mono(inner, Mono.fromSupplier(keys))).block())
-                  .isEqualTo(expected);
-            });
+        .run(context -> {
+          Service service = context.getBean(Service.class);
+          Supplier<List<String>> keys = keysIn(context);
+          assertThat(service.value("x", () -> service.value(inner, keys))).isEqualTo(expected);
+          awaitIdle(context);
+          assertThat(service.future("x", () -> service.future(inner, keys).join()).get())
+              .isEqualTo(expected);
+          awaitIdle(context);
+          assertThat(service.mono("x", service.mono(inner, Mono.fromSupplier(keys))).block())
+              .isEqualTo(expected);
+        });
   }
 
   @Test
   void aCallWithNoUsableKeyThrowsAndSubmitsNothing() {
     RUNNER
         .withBean(Service.class)
-        .run(
-            context -> {
-              Service service = context.getBean(Service.class);
-              assertThatThrownBy(() -> service.first((String) null))
-                  .isInstanceOf(IllegalArgumentException.class)
-                  .hasMessageContainingAll("#parts[0].trim()", "Service.first", "null");
-              assertThatThrownBy(() -> service.future("x".repeat(256), () -> 1))
-                  .hasMessageContainingAll("Service.future", "255 characters")
-                  .hasMessageNotContaining("xxx");
-              assertThat(context.getBean("a", GuardedExecutor.class).snapshot().submitted())
-                  .isZero();
-            });
+        .run(context -> {
+          Service service = context.getBean(Service.class);
+          assertThatThrownBy(() -> service.first((String) null))
+              .isInstanceOf(IllegalArgumentException.class)
+              .hasMessageContainingAll("#parts[0].trim()", "Service.first", "null");
+          assertThatThrownBy(() -> service.future("x".repeat(256), () -> 1))
+              .hasMessageContainingAll("Service.future", "255 characters")
+              .hasMessageNotContaining("xxx");
+          assertThat(context.getBean("a", GuardedExecutor.class).snapshot().submitted()).isZero();
+        });
   }
 
   @Retention(RetentionPolicy.RUNTIME)
@@ -169,12 +165,11 @@ class TaskKeyTests {
     RUNNER
         .withPropertyValues("spring.aop.proxy-target-class=" + subclass)
         .withBean(Implementation.class)
-        .run(
-            context -> {
-              Api<String> api = context.getBean(Api.class);
-              assertThat(api.byType("x", keysIn(context))).contains("type-x");
-              assertThat(api.byMethod("y", keysIn(context)).get()).contains("y");
-            });
+        .run(context -> {
+          Api<String> api = context.getBean(Api.class);
+          assertThat(api.byType("x", keysIn(context))).contains("type-x");
+          assertThat(api.byMethod("y", keysIn(context)).get()).contains("y");
+        });
   }
 
   interface Client {
@@ -196,9 +191,8 @@ class TaskKeyTests {
                         : method.invoke(this, arguments));
     RUNNER
         .withBean(Client.class, () -> generated)
-        .run(
-            context ->
-                assertThat(context.getBean(Client.class).call("x", keysIn(context))).contains("x"));
+        .run(context ->
+            assertThat(context.getBean(Client.class).call("x", keysIn(context))).contains("x"));
   }
 
   static class BadGuarded {
@@ -262,16 +256,13 @@ class TaskKeyTests {
   @MethodSource("faults")
   void aKeyThatCannotWorkStopsTheStartEvenOnALazyBean(Class<?> bean, String message) {
     RUNNER
-        .withInitializer(
-            context ->
-                context.addBeanFactoryPostProcessor(
-                    new LazyInitializationBeanFactoryPostProcessor()))
+        .withInitializer(context ->
+            context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
         .withBean("plain", Executor.class, SyncTaskExecutor::new)
         .withBean(bean)
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContainingAll("@TaskKey", bean.getSimpleName(), message));
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContainingAll("@TaskKey", bean.getSimpleName(), message));
   }
 }

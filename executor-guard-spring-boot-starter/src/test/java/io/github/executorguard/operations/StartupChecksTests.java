@@ -59,15 +59,12 @@ class StartupChecksTests {
   void findingsStopTheStartUnderFailEvenIfBeansAreLazy() {
     misconfigured
         .withPropertyValues("executor-guard.checks=fail")
-        .withInitializer(
-            context ->
-                context.addBeanFactoryPostProcessor(
-                    new LazyInitializationBeanFactoryPostProcessor()))
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContainingAll("unreachable-max", "shutdown-too-short"));
+        .withInitializer(context ->
+            context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContainingAll("unreachable-max", "shutdown-too-short"));
   }
 
   @Test
@@ -102,11 +99,10 @@ class StartupChecksTests {
     jdbc.withPropertyValues("spring.datasource.hikari.maximum-pool-size=5")
         .run(context -> assertThat(ids(context)).containsExactly("connections-exhaustible"));
     jdbc.withPropertyValues(pool("max-size=10"))
-        .run(
-            context -> {
-              assertThat(ids(context)).containsExactly("connections-exhaustible");
-              assertThat(context.getBean(HikariDataSource.class).isRunning()).isFalse();
-            });
+        .run(context -> {
+          assertThat(ids(context)).containsExactly("connections-exhaustible");
+          assertThat(context.getBean(HikariDataSource.class).isRunning()).isFalse();
+        });
   }
 
   @Test
@@ -134,21 +130,19 @@ class StartupChecksTests {
     RUNNER
         .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
         .withBean("db", GuardedExecutor.class, () -> new GuardedExecutor(profile, clock))
-        .run(
-            context -> {
-              GuardedExecutor pool = context.getBean("db", GuardedExecutor.class);
-              pool.stop();
-              for (int i = 0; i < 1000; i++) {
-                pool.submitCompletable(() -> clock.add(Duration.ofMillis(100)));
-              }
-              pool.start();
-              assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
-              PoolDescriptor answer =
-                  PoolDescriptor.of(pool, context.getBean(CheckRunner.class), null);
-              assertThat(answer.findings()).isEmpty();
-              assertThat(answer.recommendation().summary())
-                  .contains("With those sizes: [connections-exhaustible]");
-            });
+        .run(context -> {
+          GuardedExecutor pool = context.getBean("db", GuardedExecutor.class);
+          pool.stop();
+          for (int i = 0; i < 1000; i++) {
+            pool.submitCompletable(() -> clock.add(Duration.ofMillis(100)));
+          }
+          pool.start();
+          assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
+          PoolDescriptor answer = PoolDescriptor.of(pool, context.getBean(CheckRunner.class), null);
+          assertThat(answer.findings()).isEmpty();
+          assertThat(answer.recommendation().summary())
+              .contains("With those sizes: [connections-exhaustible]");
+        });
   }
 
   @Test
@@ -179,13 +173,12 @@ class StartupChecksTests {
                 "org.springframework.boot.health",
                 "org.springframework.boot.jdbc",
                 "org.springframework.cloud"))
-        .run(
-            context -> {
-              assertThat(ids(context)).contains("unreachable-max");
-              assertThat(context)
-                  .doesNotHaveBean("executorGuardRefreshListener")
-                  .doesNotHaveBean("executorGuardHealthIndicator");
-            });
+        .run(context -> {
+          assertThat(ids(context)).contains("unreachable-max");
+          assertThat(context)
+              .doesNotHaveBean("executorGuardRefreshListener")
+              .doesNotHaveBean("executorGuardHealthIndicator");
+        });
   }
 
   @Test

@@ -181,13 +181,8 @@ class ManualTests {
   private static List<String> anchorsOf(Path page) throws IOException {
     return Files.readAllLines(page).stream()
         .filter(line -> line.startsWith("#"))
-        .map(
-            heading ->
-                heading
-                    .toLowerCase(Locale.ROOT)
-                    .replaceAll("[^\\w -]", "")
-                    .strip()
-                    .replace(' ', '-'))
+        .map(heading ->
+            heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-'))
         .toList();
   }
 }

@@ -132,40 +132,38 @@ class AbandonedRequestTests {
       argument.setAttribute("owner", "alice");
       var headerValues = argument.getHeaders("X-Owner");
       var parameters = argument.getParameterMap();
-      outliveTheRequest(
-          () -> {
-            for (HttpServletRequest request :
-                List.of(argument, wrapper, kept, injectedRequest, held().getRequest())) {
-              assertThat(request.getAttribute("owner")).isEqualTo("alice");
-              assertThat(request.getHeader("x-owner")).isEqualTo("alice");
-              assertThat(request.getParameter("q")).isEqualTo("alice");
-              assertThat(request.getRequestURI()).isEqualTo("/reads");
-              assertThat(request.getSession(false)).isNull();
-              assertRefused(request::getSession);
-              assertRefused(request::getInputStream);
-              assertRefused(request::startAsync);
-            }
-            assertThat(argument.getUserPrincipal().getName()).isEqualTo("alice");
-            assertThat(entity.getHeaders().getFirst("X-Owner")).isEqualTo("alice");
-            assertThat(web.getHeader("X-Owner")).isEqualTo("alice");
-            assertThat(Collections.list(headerValues)).containsExactly("alice");
-            assertThat(parameters.get("q")).containsExactly("alice");
-            assertThat(SecurityContextHolder.getContext().getAuthentication().getName())
-                .isEqualTo("alice");
-            argument.setAttribute("owner", "late");
-            assertThat(argument.getAttribute("owner")).isEqualTo("late");
-          });
+      outliveTheRequest(() -> {
+        for (HttpServletRequest request :
+            List.of(argument, wrapper, kept, injectedRequest, held().getRequest())) {
+          assertThat(request.getAttribute("owner")).isEqualTo("alice");
+          assertThat(request.getHeader("x-owner")).isEqualTo("alice");
+          assertThat(request.getParameter("q")).isEqualTo("alice");
+          assertThat(request.getRequestURI()).isEqualTo("/reads");
+          assertThat(request.getSession(false)).isNull();
+          assertRefused(request::getSession);
+          assertRefused(request::getInputStream);
+          assertRefused(request::startAsync);
+        }
+        assertThat(argument.getUserPrincipal().getName()).isEqualTo("alice");
+        assertThat(entity.getHeaders().getFirst("X-Owner")).isEqualTo("alice");
+        assertThat(web.getHeader("X-Owner")).isEqualTo("alice");
+        assertThat(Collections.list(headerValues)).containsExactly("alice");
+        assertThat(parameters.get("q")).containsExactly("alice");
+        assertThat(SecurityContextHolder.getContext().getAuthentication().getName())
+            .isEqualTo("alice");
+        argument.setAttribute("owner", "late");
+        assertThat(argument.getAttribute("owner")).isEqualTo("late");
+      });
     }
 
     @RequestMapping("/future")
     CompletableFuture<String> future(HttpEntity<String> entity, HttpServletResponse response) {
       response.setHeader("X-Alice", "early");
-      outliveTheRequest(
-          () -> {
-            assertThat(entity.getHeaders().getFirst("X-Owner")).isEqualTo("alice");
-            assertThat(injectedRequest.getParameter("q")).isEqualTo("alice");
-            assertRefused(() -> response.setHeader("X-Alice", "late"));
-          });
+      outliveTheRequest(() -> {
+        assertThat(entity.getHeaders().getFirst("X-Owner")).isEqualTo("alice");
+        assertThat(injectedRequest.getParameter("q")).isEqualTo("alice");
+        assertRefused(() -> response.setHeader("X-Alice", "late"));
+      });
       return CompletableFuture.completedFuture("late");
     }
 
@@ -185,34 +183,31 @@ class AbandonedRequestTests {
       argument.setContentLength(5000);
       Writer writer = argument.getWriter();
       writer.write("half an answer");
-      outliveTheRequest(
-          () -> {
-            for (HttpServletResponse response :
-                List.of(argument, injectedResponse, held().getResponse())) {
-              assertRefused(() -> response.setHeader("X-Alice", "late"));
-              assertRefused(() -> response.sendError(418));
-            }
-            assertRefused(() -> writer.write("late"));
-          });
+      outliveTheRequest(() -> {
+        for (HttpServletResponse response :
+            List.of(argument, injectedResponse, held().getResponse())) {
+          assertRefused(() -> response.setHeader("X-Alice", "late"));
+          assertRefused(() -> response.sendError(418));
+        }
+        assertRefused(() -> writer.write("late"));
+      });
     }
 
     @RequestMapping("/bytes")
     void bytes(InputStream in, OutputStream out) {
-      outliveTheRequest(
-          () -> {
-            assertRefused(in::readAllBytes);
-            assertRefused(() -> out.write('x'));
-            assertRefused(out::close);
-          });
+      outliveTheRequest(() -> {
+        assertRefused(in::readAllBytes);
+        assertRefused(() -> out.write('x'));
+        assertRefused(out::close);
+      });
     }
 
     @RequestMapping("/text")
     void text(Reader in, Writer out) {
-      outliveTheRequest(
-          () -> {
-            assertRefused(in::read);
-            assertRefused(() -> out.write("late"));
-          });
+      outliveTheRequest(() -> {
+        assertRefused(in::read);
+        assertRefused(() -> out.write("late"));
+      });
     }
 
     @RequestMapping("/bean")
@@ -223,11 +218,10 @@ class AbandonedRequestTests {
 
     @RequestMapping("/late-bean")
     void lateBean() {
-      outliveTheRequest(
-          () -> {
-            assertThat(basket.owner()).isNull();
-            basket.claim("alice");
-          });
+      outliveTheRequest(() -> {
+        assertThat(basket.owner()).isNull();
+        basket.claim("alice");
+      });
     }
 
     @ExceptionHandler
@@ -263,15 +257,13 @@ class AbandonedRequestTests {
     @Bean
     FilterRegistrationBean<Filter> recorder() {
       var registration =
-          new FilterRegistrationBean<Filter>(
-              (request, response, chain) -> {
-                keptByFilter = (HttpServletRequest) request;
-                chain.doFilter(request, response);
-                if (ending == Ending.UNHANDLED
-                    && ((HttpServletResponse) response).getStatus() == 504) {
-                  throw new IllegalStateException("A filter failed");
-                }
-              });
+          new FilterRegistrationBean<Filter>((request, response, chain) -> {
+            keptByFilter = (HttpServletRequest) request;
+            chain.doFilter(request, response);
+            if (ending == Ending.UNHANDLED && ((HttpServletResponse) response).getStatus() == 504) {
+              throw new IllegalStateException("A filter failed");
+            }
+          });
       registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
       registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
       return registration;

@@ -196,11 +196,10 @@ class RequestContextTests {
     @RequestMapping("/start-async")
     void startAsync(HttpServletRequest request) {
       AsyncContext async = request.startAsync();
-      async.start(
-          () -> {
-            ((HttpServletResponse) async.getResponse()).setStatus(202);
-            async.complete();
-          });
+      async.start(() -> {
+        ((HttpServletResponse) async.getResponse()).setStatus(202);
+        async.complete();
+      });
     }
 
     @RequestMapping("/dispatch")

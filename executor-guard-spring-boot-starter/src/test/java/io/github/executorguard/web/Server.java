@@ -104,10 +104,9 @@ final class Server implements AutoCloseable {
   private static String unwanted() {
     boolean boot3 = SpringBootVersion.getVersion().startsWith("3.");
     return ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
-        .filter(
-            name ->
-                (boot3 && name.contains(".boot.health."))
-                    || name.endsWith(".DataSourceAutoConfiguration"))
+        .filter(name ->
+            (boot3 && name.contains(".boot.health."))
+                || name.endsWith(".DataSourceAutoConfiguration"))
         .collect(Collectors.joining(","));
   }
 
@@ -162,10 +161,9 @@ final class Server implements AutoCloseable {
   private static List<String> requestThreadsInLibrary() {
     return Thread.getAllStackTraces().entrySet().stream()
         .filter(thread -> thread.getKey().getName().matches("(http-|qtp).*"))
-        .filter(
-            thread ->
-                Stream.of(thread.getValue())
-                    .anyMatch(frame -> frame.getClassName().contains("executorguard.internal")))
+        .filter(thread ->
+            Stream.of(thread.getValue())
+                .anyMatch(frame -> frame.getClassName().contains("executorguard.internal")))
         .map(thread -> Arrays.toString(thread.getValue()))
         .toList();
   }

@@ -275,13 +275,11 @@ class TimeoutAnswerTests {
     @Bean
     FilterRegistrationBean<Filter> watching() {
       var registration =
-          new FilterRegistrationBean<Filter>(
-              (request, response, chain) -> {
-                chain.doFilter(request, response);
-                Thread task =
-                    started.copy().completeOnTimeout(null, 200, TimeUnit.MILLISECONDS).join();
-                ((HttpServletResponse) response).setHeader("X-Overlap", "" + (task != null));
-              });
+          new FilterRegistrationBean<Filter>((request, response, chain) -> {
+            chain.doFilter(request, response);
+            Thread task = started.copy().completeOnTimeout(null, 200, TimeUnit.MILLISECONDS).join();
+            ((HttpServletResponse) response).setHeader("X-Overlap", "" + (task != null));
+          });
       registration.addUrlPatterns("/watched/*");
       return registration;
     }
@@ -431,7 +429,7 @@ class TimeoutAnswerTests {
 
   private static boolean isWaitingInStream(Thread worker) {
     ThreadInfo now =
-        ManagementFactory.getThreadMXBean().getThreadInfo(worker.getId(), Integer.MAX_VALUE);
+        ManagementFactory.getThreadMXBean().getThreadInfo(worker.threadId(), Integer.MAX_VALUE);
     return Set.of(Thread.State.WAITING, Thread.State.TIMED_WAITING).contains(now.getThreadState())
         && Stream.of(now.getStackTrace())
             .anyMatch(frame -> frame.getClassName().contains("GatedStreams"));

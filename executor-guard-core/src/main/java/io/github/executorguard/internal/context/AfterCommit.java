@@ -19,11 +19,10 @@ final class AfterCommit {
     List<TransactionSynchronization> callbacks =
         TransactionSynchronizationManager.getSynchronizations();
     return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-        .walk(
-            frames ->
-                frames
-                    .filter(frame -> frame.getMethodName().equals("afterCommit"))
-                    .map(StackWalker.StackFrame::getDeclaringClass)
-                    .anyMatch(type -> callbacks.stream().anyMatch(type::isInstance)));
+        .walk(frames ->
+            frames
+                .filter(frame -> frame.getMethodName().equals("afterCommit"))
+                .map(StackWalker.StackFrame::getDeclaringClass)
+                .anyMatch(type -> callbacks.stream().anyMatch(type::isInstance)));
   }
 }

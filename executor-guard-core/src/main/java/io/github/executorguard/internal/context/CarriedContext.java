@@ -23,15 +23,14 @@ public final class CarriedContext {
    * Runs the code in this context, on a pool's own thread. The pool clears the thread afterwards.
    */
   public void run(Runnable code) {
-    scope.execute(
-        () -> {
-          Thread.currentThread().setContextClassLoader(classLoader);
-          for (int i = 0; i < values.length; i++) {
-            if (copies[i] != null) {
-              values[i].restore(copies[i]);
-            }
-          }
-          code.run();
-        });
+    scope.execute(() -> {
+      Thread.currentThread().setContextClassLoader(classLoader);
+      for (int i = 0; i < values.length; i++) {
+        if (copies[i] != null) {
+          values[i].restore(copies[i]);
+        }
+      }
+      code.run();
+    });
   }
 }

@@ -14,14 +14,12 @@ public final class EventLoops {
       typeTest("io.netty.util.concurrent.FastThreadLocalThread");
 
   private static final ThreadLocal<Boolean> RUNS_NETTY_LOOP =
-      ThreadLocal.withInitial(
-          () ->
-              StackWalker.getInstance()
-                  .walk(
-                      frames ->
-                          frames
-                              .map(StackWalker.StackFrame::getClassName)
-                              .anyMatch(EventLoops::isNettyLoop)));
+      ThreadLocal.withInitial(() ->
+          StackWalker.getInstance()
+              .walk(frames ->
+                  frames
+                      .map(StackWalker.StackFrame::getClassName)
+                      .anyMatch(EventLoops::isNettyLoop)));
 
   private EventLoops() {}
 

@@ -36,8 +36,7 @@ final class MicrometerValues implements ThreadValue {
   static Executor capture() {
     ContextSnapshot snapshot = SNAPSHOTS.captureAll();
     return code -> {
-      try (ContextSnapshot.Scope unused =
-          snapshot.setThreadLocals(MicrometerValues::isHandledHere)) {
+      try (ContextSnapshot.Scope _ = snapshot.setThreadLocals(MicrometerValues::isHandledHere)) {
         code.run();
       }
     };

@@ -101,15 +101,14 @@ public final class ReportBuilder {
     double calls = Math.max(1, byName.values().stream().mapToDouble(TaskUsage.Total::calls).sum());
     double nanos = Math.max(1, byName.values().stream().mapToDouble(TaskUsage.Total::nanos).sum());
     List<MethodUsage> methods = new ArrayList<>();
-    byName.forEach(
-        (name, total) ->
-            methods.add(
-                new MethodUsage(
-                    name,
-                    total.calls(),
-                    (double) total.calls() / calls,
-                    (double) total.nanos() / 1e9,
-                    (double) total.nanos() / nanos)));
+    byName.forEach((name, total) ->
+        methods.add(
+            new MethodUsage(
+                name,
+                total.calls(),
+                (double) total.calls() / calls,
+                (double) total.nanos() / 1e9,
+                (double) total.nanos() / nanos)));
     return methods.stream()
         .sorted(
             Comparator.comparingDouble(MethodUsage::threadSeconds)

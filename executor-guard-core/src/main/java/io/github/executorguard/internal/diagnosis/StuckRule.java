@@ -35,12 +35,11 @@ public record StuckRule(PoolProfile profile, Baseline usual) {
   public List<RunSample> stuckAmong(List<RunSample> running) {
     double longRun = longRunNanos();
     return running.stream()
-        .filter(
-            run -> {
-              double known = Math.max(longRun, run.usualNanos());
-              double limit = known == 0 ? limitIfUnknown() : Baseline.stallNanos(known);
-              return !run.mayBeLoop() && (double) run.nanos() >= limit;
-            })
+        .filter(run -> {
+          double known = Math.max(longRun, run.usualNanos());
+          double limit = known == 0 ? limitIfUnknown() : Baseline.stallNanos(known);
+          return !run.mayBeLoop() && (double) run.nanos() >= limit;
+        })
         .sorted(Comparator.comparingLong(RunSample::nanos).reversed())
         .toList();
   }
@@ -55,7 +54,7 @@ public record StuckRule(PoolProfile profile, Baseline usual) {
 
   /** Names the oldest of some stuck tasks, in a sentence with no full stop. */
   public static String describe(List<RunSample> stuck) {
-    RunSample oldest = stuck.get(0);
+    RunSample oldest = stuck.getFirst();
     return "%s %s%s, which has run for %s on thread %s"
         .formatted(
             stuck.size() == 1

@@ -1,6 +1,7 @@
 package io.github.executorguard.internal.dispatch;
 
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -50,7 +51,7 @@ final class DeadlockDetector {
           resolveIfDeadlocked(waiter);
         }
         try {
-          Object unused = stage.get(RECHECK_SECONDS, TimeUnit.SECONDS);
+          var _ = stage.get(RECHECK_SECONDS, TimeUnit.SECONDS);
         } catch (ExecutionException | CancellationException | TimeoutException ignored) {
           // The caller reads the result, and a timeout only starts the next check.
         }
@@ -89,7 +90,7 @@ final class DeadlockDetector {
             .toList();
     if (!queued.isEmpty()
         && queued.stream().noneMatch(task -> task.dispatcher().tryAddWorkerFor(task))) {
-      queued.get(0).dispatcher().dropDeadlocked(queued.get(0));
+      queued.getFirst().dispatcher().dropDeadlocked(queued.getFirst());
     }
   }
 
@@ -108,6 +109,6 @@ final class DeadlockDetector {
         return Map.of();
       }
     }
-    return waits;
+    return Collections.unmodifiableMap(waits);
   }
 }

@@ -184,7 +184,7 @@ public final class Dispatcher {
       // The worker that held the lock may have opened the buffer again.
       next = claims.claim(worker, task, now);
       if (next == null) {
-        boolean unused = state.finish(worker, OutcomeReason.COMPLETED, null, now);
+        var _ = state.finish(worker, OutcomeReason.COMPLETED, null, now);
       }
       return next;
     } finally {
@@ -236,20 +236,18 @@ public final class Dispatcher {
    * not waiting. A pool's workers are added only once.
    */
   boolean addWaitingWorkers(Task task, Collection<Worker> workers, Set<Dispatcher> poolsSeen) {
-    return compute(
-        pool -> {
-          if (task.outcome != null) {
-            return false;
-          }
-          if (task.worker != null) {
-            return workers.add(task.worker);
-          }
-          if (task.list != null && pool.queue.waitsForKey(task)) {
-            return workers.addAll(pool.workers.runningKey(task.key()));
-          }
-          return task.list != null
-              && (!poolsSeen.add(this) || pool.workers.addIfAllWaiting(workers));
-        });
+    return compute(pool -> {
+      if (task.outcome != null) {
+        return false;
+      }
+      if (task.worker != null) {
+        return workers.add(task.worker);
+      }
+      if (task.list != null && pool.queue.waitsForKey(task)) {
+        return workers.addAll(pool.workers.runningKey(task.key()));
+      }
+      return task.list != null && (!poolsSeen.add(this) || pool.workers.addIfAllWaiting(workers));
+    });
   }
 
   /**

@@ -34,7 +34,7 @@ final class KeyHeap {
   }
 
   @Nullable KeyState first() {
-    return keys.isEmpty() ? null : keys.get(0);
+    return keys.isEmpty() ? null : keys.getFirst();
   }
 
   boolean contains(KeyState key) {
@@ -52,7 +52,7 @@ final class KeyHeap {
       sift(key, index);
     } else if (index >= 0) {
       key.heapIndexes[id] = -1;
-      KeyState last = keys.remove(keys.size() - 1);
+      KeyState last = keys.removeLast();
       if (index < keys.size()) {
         sift(last, index);
       }

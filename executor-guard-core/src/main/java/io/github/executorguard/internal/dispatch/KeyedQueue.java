@@ -326,15 +326,14 @@ final class KeyedQueue implements WaitingTasks {
     }
     return busiest.stream()
         .sorted(byWork.reversed())
-        .map(
-            key ->
-                new PoolReport.KeyUsage(
-                    key.key,
-                    key.running,
-                    key.countedSize,
-                    (key.threadNanos
-                            + (double) key.running * (double) Math.max(0, now - key.chargedUntil))
-                        / 1e9))
+        .map(key ->
+            new PoolReport.KeyUsage(
+                key.key,
+                key.running,
+                key.countedSize,
+                (key.threadNanos
+                        + (double) key.running * (double) Math.max(0, now - key.chargedUntil))
+                    / 1e9))
         .toList();
   }
 }

@@ -487,7 +487,7 @@ final class PoolState {
       alarm.ringSoon();
     }
     while (!pauseCallbacks.isEmpty() && workers.busy() == 0) {
-      Runnable callback = pauseCallbacks.get(0);
+      Runnable callback = pauseCallbacks.getFirst();
       afterUnlock.run(() -> runtime.runPauseCallback(callback));
       pauseCallbacks.remove(0);
     }

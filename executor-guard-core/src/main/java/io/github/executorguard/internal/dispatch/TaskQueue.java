@@ -55,7 +55,7 @@ final class TaskQueue {
 
   /** Creates the list for tasks like this one, so that adding them next needs no memory. */
   void prepareFor(Task example) {
-    TaskList unused = listFor(example, placementOf(example, false));
+    var _ = listFor(example, placementOf(example, false));
   }
 
   private static Placement placementOf(Task task, boolean startedThread) {
@@ -139,6 +139,7 @@ final class TaskQueue {
   }
 
   /** Copies the oldest tasks, as far as they are claimable and in one list. */
+  @SuppressWarnings("ReferenceEquality")
   void copyClaimable(@Nullable Task[] target) {
     Task task = oldest();
     long nextInOtherList = Long.MAX_VALUE;

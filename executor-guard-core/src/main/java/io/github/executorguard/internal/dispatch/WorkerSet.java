@@ -174,7 +174,7 @@ final class WorkerSet implements SingleQueue.Server {
     if (worker.state != WorkerState.REMOVED) {
       unpool(worker);
       swap(worker.index, all.size() - 1);
-      all.remove(all.size() - 1);
+      all.removeLast();
       worker.state = WorkerState.REMOVED;
       if (all.isEmpty()) {
         afterUnlock.wakeTimer(); // so that it ends
@@ -241,21 +241,21 @@ final class WorkerSet implements SingleQueue.Server {
     if (worker.state == state) {
       return;
     }
-    if (worker.state == WorkerState.WAKING) {
-      waking--;
-    } else if (worker.state == WorkerState.STUCK_IN_CALLBACK) {
-      stuck--;
-    } else if (worker.state == WorkerState.IDLE) {
-      idle.remove(idle.lastIndexOf(worker));
+    switch (worker.state) {
+      case WAKING -> waking--;
+      case STUCK_IN_CALLBACK -> stuck--;
+      case IDLE -> idle.remove(idle.lastIndexOf(worker));
+      default -> {}
     }
     worker.state = state;
-    if (state == WorkerState.WAKING) {
-      waking++;
-    } else if (state == WorkerState.STUCK_IN_CALLBACK) {
-      stuck++;
-    } else if (state == WorkerState.IDLE) {
-      worker.clearSignal();
-      idle.add(worker);
+    switch (state) {
+      case WAKING -> waking++;
+      case STUCK_IN_CALLBACK -> stuck++;
+      case IDLE -> {
+        worker.clearSignal();
+        idle.add(worker);
+      }
+      default -> {}
     }
   }
 
@@ -284,7 +284,7 @@ final class WorkerSet implements SingleQueue.Server {
   }
 
   private void wakeLatest() {
-    Worker worker = idle.get(idle.size() - 1);
+    Worker worker = idle.getLast();
     setState(worker, WorkerState.WAKING);
     if (worker.signal()) {
       afterUnlock.unpark(worker);

@@ -115,20 +115,19 @@ public final class CallerPolicy {
   }
 
   private Thread newThread(Worker worker, @Nullable Hold hold, CompletableFuture<Boolean> ended) {
-    return threads.newThread(
-        () -> {
-          try {
-            runner.runWorker(worker);
-          } finally {
-            release(hold);
-            ended.complete(true);
-          }
-        });
+    return threads.newThread(() -> {
+      try {
+        runner.runWorker(worker);
+      } finally {
+        release(hold);
+        ended.complete(true);
+      }
+    });
   }
 
   private void await(CountDownLatch latch, Task task, long maxNanos) {
     try {
-      boolean unused =
+      var _ =
           latch.await(Math.min(maxNanos, task.timeLeft(dispatcher.now())), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

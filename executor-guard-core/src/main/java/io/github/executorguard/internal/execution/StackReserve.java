@@ -17,7 +17,7 @@ final class StackReserve {
 
   /** Throws {@link StackOverflowError} if the stack is nearly used up. */
   static void require() {
-    int unused = descend(FRAMES);
+    var _ = descend(FRAMES);
   }
 
   private static int descend(int frames) {

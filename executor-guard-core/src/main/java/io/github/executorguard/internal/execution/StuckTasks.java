@@ -49,14 +49,13 @@ public final class StuckTasks {
     return dispatcher.running().sample().stream()
         .sorted(Comparator.comparingLong(RunSample::nanos).reversed())
         .limit(TASKS_LISTED)
-        .map(
-            run ->
-                new RunningTask(
-                    run.name(),
-                    run.key(),
-                    run.thread().getName(),
-                    run.nanos() / 1_000_000,
-                    stackOf(run).limit(FRAMES_LISTED).map(StuckTasks::format).toList()))
+        .map(run ->
+            new RunningTask(
+                run.name(),
+                run.key(),
+                run.thread().getName(),
+                run.nanos() / 1_000_000,
+                stackOf(run).limit(FRAMES_LISTED).map(StuckTasks::format).toList()))
         .toList();
   }
 
@@ -84,7 +83,7 @@ public final class StuckTasks {
     List<RunSample> running = dispatcher.running().sample();
     List<RunSample> stuck = new StuckRule(dispatcher.profile(), usual.get()).stuckAmong(running);
     if (logged == stuck.isEmpty()) {
-      stuckSince = logged ? stuckSince : stuck.get(0).startedAt();
+      stuckSince = logged ? stuckSince : stuck.getFirst().startedAt();
       long nanos = now - stuckSince;
       // A slow log must not delay the timeouts.
       logThreads.newThread(logged ? () -> logRecovery(nanos) : () -> logStall(stuck)).start();
@@ -94,7 +93,7 @@ public final class StuckTasks {
   }
 
   private void logStall(List<RunSample> stuck) {
-    RunSample oldest = stuck.get(0);
+    RunSample oldest = stuck.getFirst();
     List<StackTraceElement> frames = stackOf(oldest).toList();
     Optional<StackTraceElement> waitingIn =
         frames.stream().filter(frame -> !isInJdk(frame)).findFirst();

@@ -94,17 +94,14 @@ final class TaskKinds {
 
   /** A wrapper hides the class of the task inside it, but the submitter is still on the stack. */
   private static boolean isCalledByFutureIgnorer() {
-    return STACK.walk(
-        frames ->
-            frames
-                .limit(FRAMES_TO_SEARCH)
-                // A frame that runs a task belongs to the caller's own thread, and not to this
-                // submission.
-                .takeWhile(
-                    frame ->
-                        !frame.getMethodName().equals("run")
-                            && !frame.getMethodName().equals("call"))
-                .anyMatch(frame -> startsWithAny(frame.getClassName(), FUTURE_IGNORERS)));
+    return STACK.walk(frames ->
+        frames
+            .limit(FRAMES_TO_SEARCH)
+            // A frame that runs a task belongs to the caller's own thread, and not to this
+            // submission.
+            .takeWhile(frame ->
+                !frame.getMethodName().equals("run") && !frame.getMethodName().equals("call"))
+            .anyMatch(frame -> startsWithAny(frame.getClassName(), FUTURE_IGNORERS)));
   }
 
   private static TaskKind kindWhenExecuted(Class<?> type) {

@@ -114,7 +114,7 @@ public final class TaskRunner {
     if (outcome == OutcomeReason.COMPLETED) {
       return dispatcher.complete(worker, task, now);
     }
-    boolean unused = dispatcher.finish(worker, outcome, null, now); // it has no future
+    var _ = dispatcher.finish(worker, outcome, null, now); // it has no future
     return null;
   }
 

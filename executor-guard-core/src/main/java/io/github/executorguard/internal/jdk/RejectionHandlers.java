@@ -28,12 +28,11 @@ public final class RejectionHandlers {
         .filter(entry -> entry.getValue().getClass() == handler.getClass())
         .map(Map.Entry::getKey)
         .findFirst()
-        .orElseThrow(
-            () ->
-                new UnsupportedOperationException(
-                    ("Pool '%s' cannot take a custom RejectedExecutionHandler, since it could not count what that does."
-                            + " Set rejection in its profile, and add a LossListener to see lost tasks.")
-                        .formatted(pool)));
+        .orElseThrow(() ->
+            new UnsupportedOperationException(
+                ("Pool '%s' cannot take a custom RejectedExecutionHandler, since it could not count what that does."
+                        + " Set rejection in its profile, and add a LossListener to see lost tasks.")
+                    .formatted(pool)));
   }
 
   /** The JDK has no handler that blocks. Like its default one, {@code block} throws in the end. */

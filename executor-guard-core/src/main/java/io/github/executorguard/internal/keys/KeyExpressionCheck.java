@@ -172,7 +172,7 @@ public final class KeyExpressionCheck {
     if (types.isEmpty()) {
       reportMissing(owner, name);
     }
-    return types.size() == 1 ? types.get(0) : Object.class;
+    return types.size() == 1 ? types.getFirst() : Object.class;
   }
 
   private void reportMissing(Class<?> owner, String name) {

@@ -67,7 +67,7 @@ public final class KeyExpressions {
     MethodExpression found =
         byMethod
             .computeIfAbsent(
-                new MethodClassKey(call.getMethod(), type), unused -> find(call.getMethod(), type))
+                new MethodClassKey(call.getMethod(), type), _ -> find(call.getMethod(), type))
             .orElse(null);
     if (found == null) {
       return null;
@@ -106,13 +106,12 @@ public final class KeyExpressions {
 
   private Optional<MethodExpression> find(Method called, Class<?> type) {
     return KeyedMethod.of(called, type)
-        .map(
-            keyed -> {
-              KeyExpressionCheck check = new KeyExpressionCheck(keyed, beans);
-              Map<String, Integer> variables = new HashMap<>(keyed.variables());
-              variables.keySet().removeIf(name -> !keyed.expression().contains(name));
-              return new MethodExpression(
-                  keyed, check.expression(), check.typeLocator(), Map.copyOf(variables));
-            });
+        .map(keyed -> {
+          KeyExpressionCheck check = new KeyExpressionCheck(keyed, beans);
+          Map<String, Integer> variables = new HashMap<>(keyed.variables());
+          variables.keySet().removeIf(name -> !keyed.expression().contains(name));
+          return new MethodExpression(
+              keyed, check.expression(), check.typeLocator(), Map.copyOf(variables));
+        });
   }
 }

@@ -47,14 +47,13 @@ public record KeyedMethod(
             annotationsOn(method),
             annotationsOn(type).filter(onType -> covers(onType, method, type)))
         .findFirst()
-        .map(
-            found ->
-                new KeyedMethod(
-                    type,
-                    method,
-                    found.getString("value"),
-                    found.getSource() instanceof Class,
-                    variablesOf(found.getSource() instanceof Method own ? own : method, type)));
+        .map(found ->
+            new KeyedMethod(
+                type,
+                method,
+                found.getString("value"),
+                found.getSource() instanceof Class,
+                variablesOf(found.getSource() instanceof Method own ? own : method, type)));
   }
 
   private static Stream<MergedAnnotation<TaskKey>> annotationsOn(AnnotatedElement element) {

@@ -115,17 +115,15 @@ public final class ContextPools {
     return context.isClosed()
         || (!hasStarted
             && StackWalker.getInstance()
-                .walk(
-                    frames ->
-                        frames.anyMatch(
-                            frame -> frame.getMethodName().equals("destroySingletons"))));
+                .walk(frames ->
+                    frames.anyMatch(frame -> frame.getMethodName().equals("destroySingletons"))));
   }
 
   /**
    * Resumes paused pools and starts the log. The drain begins without this if the event is late.
    */
   public void onCloseEvent() {
-    Drain unused = drain();
+    var _ = drain();
     ContextHooks installed;
     synchronized (this) {
       installed = requireNonNull(hooks);

@@ -65,14 +65,15 @@ public final class Drain {
   void awaitRoundBeforeServer(int round) {
     long reserve = timeoutNanos / RESERVED_PART;
     if (!gaveUp) {
-      boolean unused = await(() -> isRoundOver(round, true), nanosLeft - reserve);
+      boolean _ = await(() -> isRoundOver(round, true), nanosLeft - reserve);
     }
   }
 
   private boolean isRoundOver(int round, boolean mayOwnLoop) {
     long loopAge = mayOwnLoop ? timeoutNanos / 2 : Long.MAX_VALUE;
     // Two passes, since a task may submit to a pool that was just checked and then end.
-    return Stream.concat(pools.stream(), pools.stream())
+    return Stream.of(pools, pools)
+        .flatMap(Collection::stream)
         .noneMatch(pool -> pool.dispatcher().hasWorkBefore(round, loopAge));
   }
 
@@ -178,9 +179,8 @@ public final class Drain {
     return thread == Thread.currentThread()
         || (thread != null
             && Stream.of(thread.getStackTrace())
-                .anyMatch(
-                    frame ->
-                        frame.getClassName().equals("java.lang.Runtime")
-                            && frame.getMethodName().equals("exit")));
+                .anyMatch(frame ->
+                    frame.getClassName().equals("java.lang.Runtime")
+                        && frame.getMethodName().equals("exit")));
   }
 }

@@ -328,7 +328,7 @@ public final class AdaptiveLimit {
   }
 
   private int inRange(double threads) {
-    return (int) Math.max(min, Math.min(max, Math.round(threads)));
+    return Math.clamp(Math.round(threads), min, max);
   }
 
   /** Returns a sentence that gives the limit and its reason. */

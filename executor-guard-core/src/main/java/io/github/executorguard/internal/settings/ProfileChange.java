@@ -22,20 +22,19 @@ public final class ProfileChange {
     Map<String, String> before = current.settings();
     result
         .settings()
-        .forEach(
-            (key, value) -> {
-              if (!value.equals(before.get(key))) {
-                if (FIXED.contains(key)) {
-                  throw new InvalidSettingException(
-                      current.name(),
-                      key,
-                      value,
-                      "cannot replace '" + before.get(key) + "' while the pool runs",
-                      "Restart to change it");
-                }
-                differences.add(key + " " + before.get(key) + " -> " + value);
-              }
-            });
+        .forEach((key, value) -> {
+          if (!value.equals(before.get(key))) {
+            if (FIXED.contains(key)) {
+              throw new InvalidSettingException(
+                  current.name(),
+                  key,
+                  value,
+                  "cannot replace '" + before.get(key) + "' while the pool runs",
+                  "Restart to change it");
+            }
+            differences.add(key + " " + before.get(key) + " -> " + value);
+          }
+        });
   }
 
   public PoolProfile result() {

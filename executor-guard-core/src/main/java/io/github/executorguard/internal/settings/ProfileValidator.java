@@ -142,14 +142,6 @@ public final class ProfileValidator {
           "needs a timeout to work from",
           "Set timeout, or use queue-order fifo");
     }
-    int java = Runtime.version().feature();
-    if (profile.virtualThreads() && java < 21) {
-      throw invalid(
-          "virtual-threads",
-          true,
-          "needs Java 21 or later, and this is Java " + java,
-          "Run on Java 21 or later, or set virtual-threads to false");
-    }
   }
 
   private void checkKeys() {

@@ -51,11 +51,11 @@ public final class IntervalStats {
   }
 
   public SecondStats first() {
-    return history.get(0);
+    return history.getFirst();
   }
 
   public SecondStats latest() {
-    return history.get(history.size() - 1);
+    return history.getLast();
   }
 
   /** Returns the length; at least 1, so that a new pool's first tasks make no huge rate. */

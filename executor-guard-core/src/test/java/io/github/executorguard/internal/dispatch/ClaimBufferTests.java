@@ -159,10 +159,9 @@ class ClaimBufferTests {
     List<String> outcomes() {
       pool.tick();
       return tasks.stream()
-          .map(
-              task ->
-                  task.outcome
-                      + (task.outcome == OutcomeReason.COMPLETED ? " " + task.startedAt() : ""))
+          .map(task ->
+              task.outcome
+                  + (task.outcome == OutcomeReason.COMPLETED ? " " + task.startedAt() : ""))
           .toList();
     }
   }

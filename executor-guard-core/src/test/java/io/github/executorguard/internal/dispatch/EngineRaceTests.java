@@ -56,11 +56,10 @@ class EngineRaceTests {
         sized(1, 2, 0),
         race -> {
           race.together(race::submitHeld, race::submitHeld, race::submitHeld);
-          race.afterwards(
-              () -> {
-                race.expect(race.count(OutcomeReason.COMPLETED) == 2, "two slots");
-                race.expect(race.dispatcher.largestSize() == 2, "two threads");
-              });
+          race.afterwards(() -> {
+            race.expect(race.count(OutcomeReason.COMPLETED) == 2, "two slots");
+            race.expect(race.dispatcher.largestSize() == 2, "two threads");
+          });
         });
   }
 
@@ -70,11 +69,10 @@ class EngineRaceTests {
         sized(1, 1, 0),
         race -> {
           CompletableFuture<String> first = race.submit();
-          race.together(
-              () -> {
-                first.join();
-                race.expect(race.submit() != null, "an empty pool is not full");
-              });
+          race.together(() -> {
+            first.join();
+            race.expect(race.submit() != null, "an empty pool is not full");
+          });
         });
   }
 
@@ -88,18 +86,15 @@ class EngineRaceTests {
           CountDownLatch decided = new CountDownLatch(2);
           Race.Step caller =
               () -> {
-                race.submit(
-                    () -> {
-                      decided.countDown();
-                      decided.await();
-                      return "held until the other caller is held or rejected";
-                    });
+                race.submit(() -> {
+                  decided.countDown();
+                  decided.await();
+                  return "held until the other caller is held or rejected";
+                });
                 decided.countDown();
               };
-          race.afterwards(
-              () ->
-                  race.expect(
-                      race.count(OutcomeReason.REJECTED_CALLER_LIMIT) == 1, "one held caller"));
+          race.afterwards(() ->
+              race.expect(race.count(OutcomeReason.REJECTED_CALLER_LIMIT) == 1, "one held caller"));
           race.together(caller, caller);
         });
   }
@@ -132,12 +127,11 @@ class EngineRaceTests {
           race.workersArrive();
           Task claimable = race.dispatcher.queued().get(1);
           race.firstWorkerCompletesItsTask();
-          race.together(
-              () -> {
-                if (race.dispatcher.withdraw(claimable)) {
-                  race.expect(third.cancel(false), "a task runs once, or is withdrawn");
-                }
-              });
+          race.together(() -> {
+            if (race.dispatcher.withdraw(claimable)) {
+              race.expect(third.cancel(false), "a task runs once, or is withdrawn");
+            }
+          });
         });
   }
 
@@ -183,10 +177,9 @@ class EngineRaceTests {
           AtomicBoolean ran = new AtomicBoolean();
           CompletableFuture<Boolean> oldest = race.submit(() -> ran.getAndSet(true));
           race.together(() -> oldest.cancel(false), race::submit);
-          race.afterwards(
-              () ->
-                  race.expect(
-                      !ran.get() || race.count(OutcomeReason.EVICTED) == 0, "evicted is unrun"));
+          race.afterwards(() ->
+              race.expect(
+                  !ran.get() || race.count(OutcomeReason.EVICTED) == 0, "evicted is unrun"));
         });
   }
 
@@ -203,11 +196,10 @@ class EngineRaceTests {
           race.together(
               () -> second.cancel(true),
               () -> race.track(race.submitter().submitItem(handler, "item", 3)));
-          race.afterwards(
-              () ->
-                  race.expect(
-                      handled.equals(second.isCancelled() ? List.of(1, 3) : List.of(1, 2, 3)),
-                      "each item that is not cancelled is handled once"));
+          race.afterwards(() ->
+              race.expect(
+                  handled.equals(second.isCancelled() ? List.of(1, 3) : List.of(1, 2, 3)),
+                  "each item that is not cancelled is handled once"));
         });
   }
 
@@ -245,12 +237,11 @@ class EngineRaceTests {
           CountDownLatch both = new CountDownLatch(2);
           Race.Step client =
               () ->
-                  race.submit(
-                      () -> {
-                        both.countDown();
-                        both.await();
-                        return "met";
-                      });
+                  race.submit(() -> {
+                    both.countDown();
+                    both.await();
+                    return "met";
+                  });
           race.together(client, client);
         });
   }
@@ -297,21 +288,18 @@ class EngineRaceTests {
           race.workersArrive();
           CountDownLatch cancelled = new CountDownLatch(1);
           CompletableFuture<Boolean> next =
-              race.submit(
-                  () -> {
-                    cancelled.await();
-                    return Thread.interrupted();
-                  });
-          race.together(
-              () -> {
-                race.expect(first.cancel(true) == first.isCancelled(), "cancel tells the truth");
-                cancelled.countDown();
+              race.submit(() -> {
+                cancelled.await();
+                return Thread.interrupted();
               });
-          race.afterwards(
-              () ->
-                  race.expect(
-                      !next.exceptionally(interrupted -> true).join(),
-                      "the next task is not interrupted"));
+          race.together(() -> {
+            race.expect(first.cancel(true) == first.isCancelled(), "cancel tells the truth");
+            cancelled.countDown();
+          });
+          race.afterwards(() ->
+              race.expect(
+                  !next.exceptionally(interrupted -> true).join(),
+                  "the next task is not interrupted"));
         });
   }
 
@@ -347,11 +335,10 @@ class EngineRaceTests {
           CompletableFuture<String> first = race.submit();
           race.workersArrive();
           CompletableFuture<String> next = race.submit(() -> MDC.get("user"));
-          race.together(
-              () -> {
-                first.thenRun(() -> MDC.put("user", "alice"));
-                MDC.clear();
-              });
+          race.together(() -> {
+            first.thenRun(() -> MDC.put("user", "alice"));
+            MDC.clear();
+          });
           race.afterwards(() -> race.expect(next.join() == null, "no user is left behind"));
         });
   }
@@ -363,11 +350,10 @@ class EngineRaceTests {
         2,
         race -> {
           race.pool(profile);
-          race.submit(
-              () -> {
-                race.dispatcher.replace(Worker.current());
-                return "done";
-              });
+          race.submit(() -> {
+            race.dispatcher.replace(Worker.current());
+            return "done";
+          });
           race.workersArrive();
           race.together(race::submit);
           race.afterwards(() -> race.expect(race.count(OutcomeReason.COMPLETED) == 2, "both run"));

@@ -159,10 +159,9 @@ class KeyModelTests {
       assertThat(task.timeLeft(now)).isPositive();
       if (pool.profile().ordered()) {
         assertThat(waiting)
-            .noneMatch(
-                other ->
-                    other.key().equals(task.key())
-                        && other.sequence() < places.getOrDefault(task, Long.MAX_VALUE));
+            .noneMatch(other ->
+                other.key().equals(task.key())
+                    && other.sequence() < places.getOrDefault(task, Long.MAX_VALUE));
       }
     }
   }

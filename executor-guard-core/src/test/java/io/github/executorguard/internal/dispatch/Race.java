@@ -117,11 +117,10 @@ public final class Race implements PoolRuntime {
 
   /** Submits a task that keeps its slot until every client has ended. */
   CompletableFuture<String> submitHeld() {
-    return submit(
-        () -> {
-          clientsDone.await();
-          return "done";
-        });
+    return submit(() -> {
+      clientsDone.await();
+      return "done";
+    });
   }
 
   <T> CompletableFuture<T> track(CompletableFuture<T> future) {
@@ -200,15 +199,14 @@ public final class Race implements PoolRuntime {
 
   /** Runs one thread's body after another, as the pool asks for threads. */
   public void thread() {
-    attempt(
-        () -> {
-          for (Runnable body = threadBodies.take(); !body.equals(NO_MORE); ) {
-            body.run();
-            Thread.interrupted();
-            body = threadBodies.take();
-          }
-          threadBodies.add(NO_MORE);
-        });
+    attempt(() -> {
+      for (Runnable body = threadBodies.take(); !body.equals(NO_MORE); ) {
+        body.run();
+        Thread.interrupted();
+        body = threadBodies.take();
+      }
+      threadBodies.add(NO_MORE);
+    });
   }
 
   @Validate

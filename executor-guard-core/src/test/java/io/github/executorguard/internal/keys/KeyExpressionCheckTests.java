@@ -140,11 +140,10 @@ class KeyExpressionCheckTests {
 
   @Test
   void plainSpringDoesNotStartWithABadExpression() {
-    assertThatThrownBy(
-            () ->
-                new AnnotationConfigApplicationContext(
-                        WithAsync.class, AsyncTracker.class, Misspelt.class)
-                    .close())
+    assertThatThrownBy(() ->
+            new AnnotationConfigApplicationContext(
+                    WithAsync.class, AsyncTracker.class, Misspelt.class)
+                .close())
         .hasMessageContaining("uses #tennant, which is not a parameter");
   }
 }

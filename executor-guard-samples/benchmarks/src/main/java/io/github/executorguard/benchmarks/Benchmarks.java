@@ -17,14 +17,6 @@ import java.util.Objects;
 
 /** Runs the benchmarks, prints their tables as Markdown and saves them, one file for each part. */
 public final class Benchmarks {
-  private static final String USAGE =
-      """
-      Arguments: [PART...] [--only=REGEX] [--length=1] [--seed=1] [--out=target/benchmarks]
-        PART      any of %s; all by default
-        --only    runs the trials whose name, as the progress lines show it, has a match
-        --length  scales the time measured: 0.3 for a look, 3 for steadier figures
-        --seed    draws the arrivals, the task times and the held-out shapes
-      """;
 
   private interface Part {
     String measure(Plan plan) throws Exception;
@@ -46,7 +38,15 @@ public final class Benchmarks {
       plan = Plan.parse(List.copyOf(parts.keySet()), args);
     } catch (IllegalArgumentException e) {
       System.err.println(e.getMessage());
-      System.err.print(USAGE.formatted(parts.keySet()));
+      System.err.print(
+          """
+          Arguments: [PART...] [--only=REGEX] [--length=1] [--seed=1] [--out=target/benchmarks]
+            PART      any of %s; all by default
+            --only    runs the trials whose name, as the progress lines show it, has a match
+            --length  scales the time measured: 0.3 for a look, 3 for steadier figures
+            --seed    draws the arrivals, the task times and the held-out shapes
+          """
+              .formatted(parts.keySet()));
       System.exit(2);
       return;
     }
@@ -68,7 +68,7 @@ public final class Benchmarks {
   }
 
   private static String machine() {
-    GarbageCollectorMXBean collector = ManagementFactory.getGarbageCollectorMXBeans().get(0);
+    GarbageCollectorMXBean collector = ManagementFactory.getGarbageCollectorMXBeans().getFirst();
     return "%d cores, %s %s, Java %s, %s"
         .formatted(
             Runtime.getRuntime().availableProcessors(),

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import io.github.executorguard.GuardedExecutor;
 import io.github.executorguard.PoolRejectedException;
 import io.opentelemetry.api.baggage.Baggage;
-import io.opentelemetry.context.Scope;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +29,7 @@ class AgentTests {
   }
 
   private static <T> T as(String user, Callable<T> action) throws Exception {
-    try (Scope unused = Baggage.builder().put("user", user).build().makeCurrent()) {
+    try (var _ = Baggage.builder().put("user", user).build().makeCurrent()) {
       return action.call();
     }
   }

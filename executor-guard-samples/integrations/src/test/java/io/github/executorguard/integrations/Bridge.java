@@ -100,15 +100,14 @@ enum Bridge {
             ExecutorsKt.from(pool),
             CoroutineStart.DEFAULT,
             (scope, next) -> work())
-        .invokeOnCompletion(
-            failure -> {
-              if (failure == null) {
-                ended.complete(work());
-              } else {
-                ended.completeExceptionally(failure);
-              }
-              return kotlin.Unit.INSTANCE;
-            });
+        .invokeOnCompletion(failure -> {
+          if (failure == null) {
+            ended.complete(work());
+          } else {
+            ended.completeExceptionally(failure);
+          }
+          return kotlin.Unit.INSTANCE;
+        });
     return ended;
   }
 

@@ -31,11 +31,10 @@ class BridgeTests {
         new GuardedExecutor(settings.coreSize(1).interruptOnTimeout(false).build());
     pools.add(pool);
     CountDownLatch started = new CountDownLatch(1);
-    pool.execute(
-        () -> {
-          started.countDown();
-          Uninterruptibles.awaitUninterruptibly(gate);
-        });
+    pool.execute(() -> {
+      started.countDown();
+      Uninterruptibles.awaitUninterruptibly(gate);
+    });
     Uninterruptibles.awaitUninterruptibly(started);
     return pool;
   }

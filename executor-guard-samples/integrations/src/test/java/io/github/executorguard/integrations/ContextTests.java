@@ -61,17 +61,16 @@ class ContextTests {
     SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("ada", ""));
     String callers =
         Observation.createNotStarted("request", observations)
-            .observe(
-                () -> {
-                  CompletableFuture<String> task =
-                      pool.submitCompletable(() -> gate.join() + context());
-                  seen.addAll(
-                      List.of(
-                          task,
-                          task.thenApply(done -> context()),
-                          task.thenApplyAsync(done -> context(), pool)));
-                  return context();
-                });
+            .observe(() -> {
+              CompletableFuture<String> task =
+                  pool.submitCompletable(() -> gate.join() + context());
+              seen.addAll(
+                  List.of(
+                      task,
+                      task.thenApply(done -> context()),
+                      task.thenApplyAsync(done -> context(), pool)));
+              return context();
+            });
     SecurityContextHolder.clearContext();
 
     gate.complete("");
@@ -104,10 +103,9 @@ class ContextTests {
   void scopesThatATaskLeavesOpenAreClosed() {
     GuardedExecutor pool = new GuardedExecutor(PoolProfile.builder("work").coreSize(1).build());
 
-    pool.execute(
-        () ->
-            Stream.of("outer", "inner")
-                .forEach(name -> Observation.start(name, observations).openScope()));
+    pool.execute(() ->
+        Stream.of("outer", "inner")
+            .forEach(name -> Observation.start(name, observations).openScope()));
 
     assertThat(pool.submitCompletable(this::context).join()).isEqualTo("no trace, no user");
   }

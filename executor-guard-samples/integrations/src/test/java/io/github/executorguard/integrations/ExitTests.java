@@ -31,11 +31,10 @@ class ExitTests {
             .run(List.of(Report.class), "executor-guard.shutdown.timeout=1h")
             .getBean(GuardedExecutor.class);
     pool.reconfigure(settings -> settings.coreSize(1).maxSize(1));
-    pool.execute(
-        () -> {
-          IntStream.range(0, 20).forEach(i -> pool.execute(Report.RAN::incrementAndGet));
-          System.exit(3);
-        });
+    pool.execute(() -> {
+      IntStream.range(0, 20).forEach(i -> pool.execute(Report.RAN::incrementAndGet));
+      System.exit(3);
+    });
   }
 
   @Test

@@ -32,19 +32,14 @@ class JpaTests {
           SharedEntityManagerCreator.createSharedEntityManager(factory.getObject());
       GuardedExecutor pool = new GuardedExecutor(PoolProfile.builder("work").coreSize(1).build());
 
-      pool.execute(
-          () -> {
-            manager.getTransaction(TransactionDefinition.withDefaults());
-            entities.createNativeQuery("insert into notes values (1)").executeUpdate();
-          });
-      pool.submit(
-              () ->
-                  new TransactionTemplate(manager)
-                      .execute(
-                          status ->
-                              entities
-                                  .createNativeQuery("insert into notes values (2)")
-                                  .executeUpdate()))
+      pool.execute(() -> {
+        manager.getTransaction(TransactionDefinition.withDefaults());
+        entities.createNativeQuery("insert into notes values (1)").executeUpdate();
+      });
+      pool.submit(() ->
+              new TransactionTemplate(manager)
+                  .execute(status ->
+                      entities.createNativeQuery("insert into notes values (2)").executeUpdate()))
           .get();
 
       assertThat(jdbc.queryForList("select id from notes", Integer.class)).containsExactly(2);

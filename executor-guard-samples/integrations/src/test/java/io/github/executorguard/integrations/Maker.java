@@ -47,9 +47,8 @@ enum Maker {
                 "server.port=0")
             .properties(properties);
     if (this == STOCK) {
-      application.initializers(
-          (GenericApplicationContext context) ->
-              context.registerBean("work", ThreadPoolTaskExecutor.class, this::pool));
+      application.initializers((GenericApplicationContext context) ->
+          context.registerBean("work", ThreadPoolTaskExecutor.class, this::pool));
     } else {
       application.properties("executor-guard.pools.work.core-size=2");
     }

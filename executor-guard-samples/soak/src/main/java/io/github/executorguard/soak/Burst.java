@@ -150,11 +150,10 @@ final class Burst {
     futures.add(future);
     owned.add(new Owned(future, job));
     if (Fault.oneIn(20)) {
-      future.whenComplete(
-          (result, failure) -> {
-            Fault.maybeStall(200_000, Duration.ofMillis(1500));
-            Fault.FUTURE_CALLBACK.maybeThrow();
-          });
+      future.whenComplete((result, failure) -> {
+        Fault.maybeStall(200_000, Duration.ofMillis(1500));
+        Fault.FUTURE_CALLBACK.maybeThrow();
+      });
     }
   }
 

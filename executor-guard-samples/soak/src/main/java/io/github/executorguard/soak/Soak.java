@@ -108,11 +108,10 @@ public final class Soak {
     List<Thread> senders = new ArrayList<>();
     for (int i = 0; i < SENDERS; i++) {
       Thread sender = new Thread(() -> sendBursts(left), "sender-" + i);
-      sender.setUncaughtExceptionHandler(
-          (thread, failure) -> {
-            failure.printStackTrace();
-            faults.add(thread.getName() + " died: " + failure);
-          });
+      sender.setUncaughtExceptionHandler((thread, failure) -> {
+        failure.printStackTrace();
+        faults.add(thread.getName() + " died: " + failure);
+      });
       sender.start();
       senders.add(sender);
     }

@@ -60,11 +60,10 @@ final class Target {
       pool.setTaskDecorator(Target::decorate);
     }
     pool.bindTo(registry);
-    pool.setThreadFactory(
-        body -> {
-          Fault.THREAD_FACTORY.maybeThrow();
-          return pool.createThread(body);
-        });
+    pool.setThreadFactory(body -> {
+      Fault.THREAD_FACTORY.maybeThrow();
+      return pool.createThread(body);
+    });
     pool.addLossListener(lost -> Fault.LOSS_LISTENER.maybeThrow());
     pool.addLossListener(lost -> Fault.maybeStall(20_000, Duration.ofMillis(200)));
     pool.addLossListener(lost -> lossesTold.increment());
@@ -93,18 +92,17 @@ final class Target {
     boolean timed = !Fault.oneIn(4);
     boolean mayReorder = timed && !pool.profile().ordered();
     boolean capped = pool.profile().fair() && Fault.oneIn(3);
-    pool.reconfigure(
-        settings ->
-            settings
-                .coreSize(core)
-                .maxSize(Math.max(1, core + random.nextInt(4)))
-                .queueCapacity(Fault.oneIn(10) ? random.nextInt(2, 100) : 4_000)
-                .growth(List.of(Growth.values()).get(random.nextInt(Growth.values().length)))
-                .keepAlive(Duration.ofMillis(random.nextInt(20)))
-                .timeout(timed ? anyTimeout() : null)
-                .interruptOnTimeout(random.nextBoolean())
-                .maxThreadsPerKey(capped ? 1 : null)
-                .queueOrder(mayReorder && Fault.oneIn(3) ? QueueOrder.ADAPTIVE : QueueOrder.FIFO));
+    pool.reconfigure(settings ->
+        settings
+            .coreSize(core)
+            .maxSize(Math.max(1, core + random.nextInt(4)))
+            .queueCapacity(Fault.oneIn(10) ? random.nextInt(2, 100) : 4_000)
+            .growth(List.of(Growth.values()).get(random.nextInt(Growth.values().length)))
+            .keepAlive(Duration.ofMillis(random.nextInt(20)))
+            .timeout(timed ? anyTimeout() : null)
+            .interruptOnTimeout(random.nextBoolean())
+            .maxThreadsPerKey(capped ? 1 : null)
+            .queueOrder(mayReorder && Fault.oneIn(3) ? QueueOrder.ADAPTIVE : QueueOrder.FIFO));
     if (Fault.oneIn(4)) {
       pool.stop(Fault.STOP_CALLBACK::maybeThrow);
       LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
@@ -143,11 +141,10 @@ final class Target {
             new Figure("pending futures", pending.sum(), 0),
             new Figure("tasks run twice, or completed unrun", wronglyRun.sum(), 0))
         .filter(figure -> figure.actual() != figure.expected())
-        .map(
-            figure ->
-                "Pool %s, %s: %d, not %d"
-                    .formatted(
-                        pool.profile().name(), figure.name(), figure.actual(), figure.expected()))
+        .map(figure ->
+            "Pool %s, %s: %d, not %d"
+                .formatted(
+                    pool.profile().name(), figure.name(), figure.actual(), figure.expected()))
         .toList();
   }
 

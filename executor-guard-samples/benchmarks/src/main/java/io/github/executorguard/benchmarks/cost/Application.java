@@ -99,11 +99,9 @@ final class Application {
     if (!names.isEmpty()) {
       builder.sources(StockAsync.class);
     }
-    builder.initializers(
-        (GenericApplicationContext context) ->
-            names.forEach(
-                name ->
-                    context.registerBean(
-                        name, ThreadPoolTaskExecutor.class, () -> setting.stock(capacity))));
+    builder.initializers((GenericApplicationContext context) ->
+        names.forEach(name ->
+            context.registerBean(
+                name, ThreadPoolTaskExecutor.class, () -> setting.stock(capacity))));
   }
 }

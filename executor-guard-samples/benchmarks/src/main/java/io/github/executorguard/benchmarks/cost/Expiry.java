@@ -32,13 +32,12 @@ final class Expiry implements Clock {
       CountDownLatch failed = new CountDownLatch(length);
       for (int i = 0; i < length; i++) {
         // Unlike whenComplete, handle does not wrap the failure in an exception of its own.
-        var unused =
+        var _ =
             pool.submitCompletable(Sender.EMPTY)
-                .handle(
-                    (result, failure) -> {
-                      failed.countDown();
-                      return null;
-                    });
+                .handle((result, failure) -> {
+                  failed.countDown();
+                  return null;
+                });
       }
       clock.jumped = true;
       boolean finished = failed.await(1, TimeUnit.MINUTES);

@@ -56,7 +56,7 @@ final class Footprint {
     for (long id : threads.getAllThreadIds()) {
       nanos.put(id, threads.getThreadCpuTime(id));
     }
-    nanos.remove(Thread.currentThread().getId());
+    nanos.remove(Thread.currentThread().threadId());
     return nanos;
   }
 }

@@ -12,11 +12,10 @@ final class Gate {
     this.workers = workers;
     Semaphore entered = new Semaphore(0);
     for (int i = 0; i < workers; i++) {
-      pool.execute(
-          () -> {
-            entered.release();
-            exit.acquireUninterruptibly();
-          });
+      pool.execute(() -> {
+        entered.release();
+        exit.acquireUninterruptibly();
+      });
     }
     entered.acquireUninterruptibly(workers);
   }

@@ -183,14 +183,13 @@ enum Contender {
               limiter.acquire(task).orElseThrow(RejectedExecutionException::new);
           return pool.entrance()
               .submit(task, deadline)
-              .whenComplete(
-                  (done, failure) -> {
-                    if (failure == null && done && isBefore(deadline)) {
-                      permit.onSuccess();
-                    } else {
-                      permit.onDropped();
-                    }
-                  });
+              .whenComplete((done, failure) -> {
+                if (failure == null && done && isBefore(deadline)) {
+                  permit.onSuccess();
+                } else {
+                  permit.onDropped();
+                }
+              });
         },
         pool.closer());
   }

@@ -101,12 +101,11 @@ public final class GoodputReport {
       table.put(race.name(), "the task alone", "%.1f", race.shape().medianTaskMillis());
       table.put(race.name(), "quickest equal peer", "none");
       race.quickestEqualPeer()
-          .ifPresent(
-              peer -> {
-                double ratio = race.of(peer).medianMillis() / race.of(GUARDED).medianMillis();
-                table.put(race.name(), "quickest equal peer", peer.title);
-                table.putRatio(race.name(), "its ratio to ours (target 2x)", ratio, 2);
-              });
+          .ifPresent(peer -> {
+            double ratio = race.of(peer).medianMillis() / race.of(GUARDED).medianMillis();
+            table.put(race.name(), "quickest equal peer", peer.title);
+            table.putRatio(race.name(), "its ratio to ours (target 2x)", ratio, 2);
+          });
     }
     return table.section(
         "Latency under sustained overload",

@@ -84,12 +84,9 @@ record KeyShape(
   }
 
   static List<KeyShape> drawnOrdered(int count, Random random) {
-    return Stream.generate(
-            () ->
-                ordered(
-                    between(2, 32, random),
-                    between(2, 10_000, random),
-                    between(5, 12, random) / 10.0))
+    return Stream.generate(() ->
+            ordered(
+                between(2, 32, random), between(2, 10_000, random), between(5, 12, random) / 10.0))
         .limit(count)
         .toList();
   }

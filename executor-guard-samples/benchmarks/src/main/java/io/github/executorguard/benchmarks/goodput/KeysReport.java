@@ -41,8 +41,7 @@ public final class KeysReport {
   public static String measure(Plan plan) throws Exception {
     Random random = new Random(plan.seed());
     List<KeyShape> warmUp = KeyShape.floods();
-    KeyLane.race(
-        new KeyScript(warmUp.get(warmUp.size() - 1), 2000, plan.seed()), KeyContender.IN_FLOODS);
+    KeyLane.race(new KeyScript(warmUp.getLast(), 2000, plan.seed()), KeyContender.IN_FLOODS);
     List<Result> floods =
         run(
             plan,

@@ -26,7 +26,7 @@ final class Plot {
         48,
         "fill='#57606a'",
         "Percent of the physical limit; higher is better."
-            + (shown.isEmpty() ? "" : " Named shapes: " + setting(shown.get(0).shape())));
+            + (shown.isEmpty() ? "" : " Named shapes: " + setting(shown.getFirst().shape())));
     int y = TOP;
     for (Contender pool : Contender.values()) {
       plot.text(16, y + 13, pool.isPeer() ? "" : "font-weight='bold'", pool.title);
@@ -39,12 +39,12 @@ final class Plot {
     }
     plot.column(x, "worst of " + all.size() + " shapes", pool -> Race.worstFor(pool, all));
     return """
-        <svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %1$d %2$d' width='%1$d' height='%2$d'
-         font-family='Helvetica, Arial, sans-serif' font-size='13' fill='#1f2328' role='img'>
-        <title>Tasks answered in time, as a percentage of the physical limit</title>
-        <rect width='%1$d' height='%2$d' fill='#ffffff'/>
-        %3$s</svg>
-        """
+    <svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %1$d %2$d' width='%1$d' height='%2$d'
+     font-family='Helvetica, Arial, sans-serif' font-size='13' fill='#1f2328' role='img'>
+    <title>Tasks answered in time, as a percentage of the physical limit</title>
+    <rect width='%1$d' height='%2$d' fill='#ffffff'/>
+    %3$s</svg>
+    """
         .formatted(Math.max(x + COLUMN + 8, 800), y + 8, plot.marks);
   }
 

@@ -61,11 +61,10 @@ record Race(
       System.gc();
       long origin = System.nanoTime() + Shape.nanos(50);
       List<Future<?>> playing = new ArrayList<>();
-      servers.forEach(
-          (contender, server) -> {
-            Consumer<Server.Entrance> player = players.apply(contender, origin);
-            playing.add(generators.submit(() -> player.accept(server.entrance())));
-          });
+      servers.forEach((contender, server) -> {
+        Consumer<Server.Entrance> player = players.apply(contender, origin);
+        playing.add(generators.submit(() -> player.accept(server.entrance())));
+      });
       for (Future<?> lane : playing) {
         lane.get();
       }

@@ -28,7 +28,7 @@ record Shape(
   }
 
   Phase scored() {
-    return phases.get(phases.size() - 1);
+    return phases.getLast();
   }
 
   long timeout() {

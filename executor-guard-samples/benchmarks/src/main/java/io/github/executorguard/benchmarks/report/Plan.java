@@ -41,7 +41,7 @@ public record Plan(List<String> parts, Pattern only, double length, long seed, P
     if (values != null && values.size() != 1) {
       throw new IllegalArgumentException("Give --%s once, as --%s=VALUE".formatted(name, name));
     }
-    return values == null ? otherwise : values.get(0);
+    return values == null ? otherwise : values.getFirst();
   }
 
   /** Returns whether this trial is to run, and if so prints its name as a progress line. */

@@ -99,16 +99,14 @@ enum Sizer {
     while (isBefore(end)) {
       limiter
           .acquire(task)
-          .ifPresent(
-              permit ->
-                  threads.submit(
-                      () -> {
-                        try {
-                          return task.call();
-                        } finally {
-                          permit.onSuccess();
-                        }
-                      }));
+          .ifPresent(permit ->
+              threads.submit(() -> {
+                try {
+                  return task.call();
+                } finally {
+                  permit.onSuccess();
+                }
+              }));
     }
     threads.shutdownNow();
   }

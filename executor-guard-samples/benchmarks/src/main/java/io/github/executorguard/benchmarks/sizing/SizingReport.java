@@ -40,12 +40,11 @@ public final class SizingReport {
         .forEach(shape -> shapes.put("held-out: " + shape.title(), shape));
     ExecutorService races = Executors.newFixedThreadPool(SHAPES_AT_ONCE);
     Map<String, Future<Map<Sizer, Double>>> scores = new LinkedHashMap<>();
-    shapes.forEach(
-        (name, shape) -> {
-          if (plan.begin("sizing/" + name)) {
-            scores.put(name, races.submit(() -> race(shape, length, plan.seed())));
-          }
-        });
+    shapes.forEach((name, shape) -> {
+      if (plan.begin("sizing/" + name)) {
+        scores.put(name, races.submit(() -> race(shape, length, plan.seed())));
+      }
+    });
     races.shutdown();
     String simulated = shares(scores);
     String url = System.getenv("DURABLE_TEST_URL");

@@ -18,14 +18,12 @@ class SenderTests {
     Pool pool = contender.open(2, 5, 100);
     CountDownLatch ran = new CountDownLatch(Sender.TASKS);
     new Sender(1, 100)
-        .send(
-            task ->
-                pool.executor()
-                    .execute(
-                        () -> {
-                          task.run();
-                          ran.countDown();
-                        }));
+        .send(task ->
+            pool.executor()
+                .execute(() -> {
+                  task.run();
+                  ran.countDown();
+                }));
     assertThat(ran.await(1, TimeUnit.MINUTES)).isTrue();
     pool.closeAfter(Sender.TASKS);
   }

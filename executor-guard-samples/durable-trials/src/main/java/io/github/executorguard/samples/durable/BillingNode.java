@@ -150,14 +150,13 @@ public final class BillingNode {
   }
 
   private void place(int order, boolean commit) {
-    transaction.executeWithoutResult(
-        status -> {
-          jdbc.update("insert into orders values (?)", order);
-          billing.charge(new Charge(order));
-          billing.post(new Charge(order));
-          if (!commit) {
-            status.setRollbackOnly();
-          }
-        });
+    transaction.executeWithoutResult(status -> {
+      jdbc.update("insert into orders values (?)", order);
+      billing.charge(new Charge(order));
+      billing.post(new Charge(order));
+      if (!commit) {
+        status.setRollbackOnly();
+      }
+    });
   }
 }

@@ -92,7 +92,7 @@ final class CrashTrial {
     // Early enough that orders are still being placed, and later in later rounds.
     int strikeAt = quota - orders / rounds * (9 - round % 6) / 10;
     await("charges to start", () -> evidence.ordersStarted() >= strikeAt);
-    Node busiest = nodes.stream().max(Comparator.comparing(n -> n.lastStartedAt)).orElseThrow();
+    Node busiest = nodes.stream().max(Comparator.comparingLong(n -> n.lastStartedAt)).orElseThrow();
     int progress = evidence.ordersStarted();
     String blow;
     if (server != null && round == RESTART_ROUND) {

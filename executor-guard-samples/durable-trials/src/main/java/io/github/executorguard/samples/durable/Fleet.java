@@ -14,14 +14,13 @@ record Fleet(List<Contender.Instance> instances) implements AutoCloseable {
 
   /** Stores a charge on the first instance, in a transaction that ends with the given step. */
   void enqueue(int id, Runnable lastStep) {
-    Contender.Instance first = instances.get(0);
+    Contender.Instance first = instances.getFirst();
     first
         .transaction()
-        .executeWithoutResult(
-            status -> {
-              first.enqueue(Contender.Charge.numbered(id));
-              lastStep.run();
-            });
+        .executeWithoutResult(status -> {
+          first.enqueue(Contender.Charge.numbered(id));
+          lastStep.run();
+        });
   }
 
   void work() {

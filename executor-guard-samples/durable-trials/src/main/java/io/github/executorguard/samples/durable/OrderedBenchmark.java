@@ -115,9 +115,9 @@ final class OrderedBenchmark {
         .jdbc()
         .execute(
             """
-        insert into %s_ordered (task_key, task_instance, task_name, task_data, execution_time, enqueued_at)
-        select %s, concat('id-', n), 'post', '{"format":1,"payload":"other"}', date '%s', now() from %s
-        """
+            insert into %s_ordered (task_key, task_instance, task_name, task_data, execution_time, enqueued_at)
+            select %s, concat('id-', n), 'post', '{"format":1,"payload":"other"}', date '%s', now() from %s
+            """
                 .formatted(
                     TABLE,
                     postgresql ? key + "::bytea" : key,

@@ -29,15 +29,14 @@ final class Results {
   void print() {
     System.out.printf("%n| %s | Median | Range | To the first |%n|---|---:|---:|---:|%n", title);
     double first = percentile(requireNonNull(rows.values().iterator().next()), 0.5);
-    rows.forEach(
-        (row, values) ->
-            System.out.printf(
-                Locale.ROOT,
-                "| %s | %,.1f | %,.1f to %,.1f | %.2f |%n",
-                row,
-                percentile(values, 0.5),
-                percentile(values, 0),
-                percentile(values, 1),
-                percentile(values, 0.5) / first));
+    rows.forEach((row, values) ->
+        System.out.printf(
+            Locale.ROOT,
+            "| %s | %,.1f | %,.1f to %,.1f | %.2f |%n",
+            row,
+            percentile(values, 0.5),
+            percentile(values, 0),
+            percentile(values, 1),
+            percentile(values, 0.5) / first));
   }
 }

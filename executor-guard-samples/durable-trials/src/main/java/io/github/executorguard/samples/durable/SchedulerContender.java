@@ -71,15 +71,13 @@ record SchedulerContender(String name, Consumer<SchedulerBuilder> tuning, boolea
         new TransactionTemplate(new DataSourceTransactionManager(connections));
     Task<Charge> task =
         Tasks.custom("charge", Charge.class)
-            .execute(
-                (stored, context) ->
-                    (completed, row) ->
-                        transaction.executeWithoutResult(
-                            status -> {
-                              listener.accept(stored.getData().id());
-                              stored.getData().insert(jdbc);
-                              row.remove();
-                            }));
+            .execute((stored, context) ->
+                (completed, row) ->
+                    transaction.executeWithoutResult(status -> {
+                      listener.accept(stored.getData().id());
+                      stored.getData().insert(jdbc);
+                      row.remove();
+                    }));
     SchedulerBuilder builder =
         Scheduler.create(new TransactionAwareDataSourceProxy(connections), task)
             .schedulerName(new SchedulerName.Fixed("benchmark"))

@@ -131,11 +131,11 @@ final class ThroughputBenchmark {
         .jdbc()
         .execute(
             """
-        insert into %1$s (task_instance, execution_time, task_name, task_data, picked, version%3$s)
-        select %2$s, execution_time - %4$s,
-               task_name, task_data, picked, version%3$s
-        from %1$s, %5$s
-        """
+            insert into %1$s (task_instance, execution_time, task_name, task_data, picked, version%3$s)
+            select %2$s, execution_time - %4$s,
+                   task_name, task_data, picked, version%3$s
+            from %1$s, %5$s
+            """
                 .formatted(
                     table,
                     ours ? ordered : random,

@@ -235,12 +235,11 @@ class JpaTests {
 
       transaction.executeWithoutResult(
           status -> afterHibernatesCompletion(factory, () -> invoices.invoice("after commit")));
-      transaction.executeWithoutResult(
-          status -> {
-            invoices.invoice("rolled back");
-            afterHibernatesCompletion(factory, () -> invoices.invoice("after rollback"));
-            status.setRollbackOnly();
-          });
+      transaction.executeWithoutResult(status -> {
+        invoices.invoice("rolled back");
+        afterHibernatesCompletion(factory, () -> invoices.invoice("after rollback"));
+        status.setRollbackOnly();
+      });
 
       assertInvoiced(context.getBean(JdbcTemplate.class), "after commit", "after rollback");
     }
@@ -283,27 +282,25 @@ class JpaTests {
       JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
 
       invoices.invoice("alone");
-      transaction.executeWithoutResult(
-          status -> {
-            invoices.invoice("rolled back");
-            status.setRollbackOnly();
-          });
-      transaction.executeWithoutResult(
-          status -> {
-            invoices.invoice("committed");
-            TransactionSynchronizationManager.registerSynchronization(
-                new TransactionSynchronization() {
-                  @Override
-                  public void afterCommit() {
-                    invoices.invoice("after commit");
-                  }
+      transaction.executeWithoutResult(status -> {
+        invoices.invoice("rolled back");
+        status.setRollbackOnly();
+      });
+      transaction.executeWithoutResult(status -> {
+        invoices.invoice("committed");
+        TransactionSynchronizationManager.registerSynchronization(
+            new TransactionSynchronization() {
+              @Override
+              public void afterCommit() {
+                invoices.invoice("after commit");
+              }
 
-                  @Override
-                  public void afterCompletion(int outcome) {
-                    invoices.invoice("after completion");
-                  }
-                });
-          });
+              @Override
+              public void afterCompletion(int outcome) {
+                invoices.invoice("after completion");
+              }
+            });
+      });
 
       assertInvoiced(jdbc, "alone", "committed", "after commit", "after completion");
     }

@@ -57,11 +57,10 @@ class FillingDemo implements SmartLifecycle {
     int submitted = 0;
     for (int step : STEPS) {
       for (; submitted < step; submitted++) {
-        pool.execute(
-            () -> {
-              release.join();
-              delay.roundTrip();
-            });
+        pool.execute(() -> {
+          release.join();
+          delay.roundTrip();
+        });
       }
       table.append(
           "%7.0f %8.0f %7.0f %8.0f%n"

@@ -51,10 +51,9 @@ class BatchingTests {
         await()
             .atMost(Sample.PATIENCE)
             .pollInterval(Duration.ofMillis(2))
-            .until(
-                () ->
-                    sample.pool.snapshot().count(Outcome.COMPLETED) > completed
-                        && statements.getQueueLength() == sample.pool.getActiveCount());
+            .until(() ->
+                sample.pool.snapshot().count(Outcome.COMPLETED) > completed
+                    && statements.getQueueLength() == sample.pool.getActiveCount());
       }
     } finally {
       statements.release(CHATS);

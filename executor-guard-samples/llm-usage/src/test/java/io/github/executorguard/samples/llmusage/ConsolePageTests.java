@@ -133,15 +133,13 @@ class ConsolePageTests {
     await()
         .atMost(Sample.PATIENCE)
         .ignoreExceptionsInstanceOf(WebDriverException.class)
-        .untilAsserted(
-            () -> {
-              // Enough to fill the pool each time, however long the browser takes in between.
-              sample.http.post("/traffic", Map.of("chats", 400, "seconds", 1));
-              assertThat(browser.text("tbody"))
-                  .containsPattern(
-                      "(?s)^reports.*Stalled.*usageExecutor.*Saturated.*billingExecutor");
-              assertThat(browser.text("#totals")).containsPattern("Dead calls\\s+1");
-            });
+        .untilAsserted(() -> {
+          // Enough to fill the pool each time, however long the browser takes in between.
+          sample.http.post("/traffic", Map.of("chats", 400, "seconds", 1));
+          assertThat(browser.text("tbody"))
+              .containsPattern("(?s)^reports.*Stalled.*usageExecutor.*Saturated.*billingExecutor");
+          assertThat(browser.text("#totals")).containsPattern("Dead calls\\s+1");
+        });
     browser.screenshot("console.png");
   }
 
@@ -214,13 +212,12 @@ class ConsolePageTests {
     // No sizes are recommended while a busy machine makes the writes slow.
     await()
         .atMost(Sample.PATIENCE)
-        .untilAsserted(
-            () -> {
-              sample.http.post("/traffic", Map.of("chats", 400, "seconds", 2));
-              browser.press("#recommended", ENTER);
-              assertThat(Integer.parseInt(browser.find("[name=coreSize]").getDomProperty("value")))
-                  .isGreaterThan(2);
-            });
+        .untilAsserted(() -> {
+          sample.http.post("/traffic", Map.of("chats", 400, "seconds", 2));
+          browser.press("#recommended", ENTER);
+          assertThat(Integer.parseInt(browser.find("[name=coreSize]").getDomProperty("value")))
+              .isGreaterThan(2);
+        });
     browser.press("#apply", ENTER);
     browser.awaitText("#resize-result", "^Applied");
     assertThat(sample.pool.getCorePoolSize()).isGreaterThan(2);
@@ -303,11 +300,10 @@ class ConsolePageTests {
 
   private void runAgainAndAgain(GuardedExecutor pool) {
     if (!testEnded.isDone()) {
-      pool.execute(
-          () -> {
-            parkNanos(ThreadLocalRandom.current().nextLong(20_000_000, 200_000_000));
-            runAgainAndAgain(pool);
-          });
+      pool.execute(() -> {
+        parkNanos(ThreadLocalRandom.current().nextLong(20_000_000, 200_000_000));
+        runAgainAndAgain(pool);
+      });
     }
   }
 

@@ -22,10 +22,9 @@ final class Load {
 
   Load(Client http, Map<String, String> question) {
     senders =
-        Stream.generate(
-                () ->
-                    CompletableFuture.runAsync(
-                        () -> send(http, question), sender -> new Thread(sender).start()))
+        Stream.generate(() ->
+                CompletableFuture.runAsync(
+                    () -> send(http, question), sender -> new Thread(sender).start()))
             .limit(SENDERS)
             .toList();
   }

@@ -115,11 +115,10 @@ class MonitoringTests {
   private void awaitAlert(String alert, String pool) {
     await(alert)
         .atMost(Sample.PATIENCE)
-        .untilAsserted(
-            () ->
-                assertThat(prometheus.query("ALERTS{alertname='" + alert + "'}"))
-                    .extracting(series -> series.at("/metric/name").asString())
-                    .containsExactly(pool));
+        .untilAsserted(() ->
+            assertThat(prometheus.query("ALERTS{alertname='" + alert + "'}"))
+                .extracting(series -> series.at("/metric/name").asString())
+                .containsExactly(pool));
     raised.add(alert);
   }
 
@@ -141,20 +140,18 @@ class MonitoringTests {
 
     assertThat(dashboard.findParents("expr"))
         .isNotEmpty()
-        .allSatisfy(
-            target -> {
-              String query = fill(target.get("expr").asString(), variables);
-              List<String> legend = groups("\\{\\{(\\w+)}}", target.get("legendFormat").asString());
-              assertThat(prometheus.query(query))
-                  .as(query)
-                  .isNotEmpty()
-                  .allSatisfy(
-                      series -> {
-                        assertThat(series.at("/value/1").asString()).doesNotContain("NaN", "Inf");
-                        assertThat(series.get("metric").propertyNames())
-                            .containsExactlyInAnyOrderElementsOf(legend);
-                      });
-            });
+        .allSatisfy(target -> {
+          String query = fill(target.get("expr").asString(), variables);
+          List<String> legend = groups("\\{\\{(\\w+)}}", target.get("legendFormat").asString());
+          assertThat(prometheus.query(query))
+              .as(query)
+              .isNotEmpty()
+              .allSatisfy(series -> {
+                assertThat(series.at("/value/1").asString()).doesNotContain("NaN", "Inf");
+                assertThat(series.get("metric").propertyNames())
+                    .containsExactlyInAnyOrderElementsOf(legend);
+              });
+        });
   }
 
   private static String fill(String query, Map<String, String> variables) {

@@ -41,19 +41,18 @@ class OtlpTests {
 
     assertThat(queries())
         .hasSizeGreaterThan(25)
-        .allSatisfy(
-            query -> {
-              List<String> read = SERIES.matcher(query).results().map(MatchResult::group).toList();
-              assertThat(read).isNotEmpty();
-              for (String series : read) {
-                if (!sent.contains(series)) {
-                  String inMilliseconds = series.replace("_seconds", "_milliseconds");
-                  assertThat(sent).contains(inMilliseconds);
-                  assertThat(read).contains(inMilliseconds);
-                  assertThat(series.endsWith("_count") || query.contains("/ 1000")).isTrue();
-                }
-              }
-            });
+        .allSatisfy(query -> {
+          List<String> read = SERIES.matcher(query).results().map(MatchResult::group).toList();
+          assertThat(read).isNotEmpty();
+          for (String series : read) {
+            if (!sent.contains(series)) {
+              String inMilliseconds = series.replace("_seconds", "_milliseconds");
+              assertThat(sent).contains(inMilliseconds);
+              assertThat(read).contains(inMilliseconds);
+              assertThat(series.endsWith("_count") || query.contains("/ 1000")).isTrue();
+            }
+          }
+        });
   }
 
   private static List<String> queries() throws IOException {
@@ -75,13 +74,12 @@ class OtlpTests {
     @Bean
     OtlpMeterRegistry otlpRegistry() {
       return OtlpMeterRegistry.builder(OtlpConfig.DEFAULT)
-          .metricsSender(
-              request ->
-                  ExportMetricsServiceRequest.parseFrom(request.getMetricsData())
-                      .getResourceMetrics(0)
-                      .getScopeMetrics(0)
-                      .getMetricsList()
-                      .forEach(metric -> series.addAll(prometheusNames(metric))))
+          .metricsSender(request ->
+              ExportMetricsServiceRequest.parseFrom(request.getMetricsData())
+                  .getResourceMetrics(0)
+                  .getScopeMetrics(0)
+                  .getMetricsList()
+                  .forEach(metric -> series.addAll(prometheusNames(metric))))
           .build();
     }
 

@@ -35,10 +35,9 @@ final class Sample implements AutoCloseable {
   static Sample withDelay(DatabaseDelay delay, Path data, String... settings) {
     return new Sample(
         new SpringApplicationBuilder()
-            .initializers(
-                (GenericApplicationContext context) ->
-                    context.registerBean(
-                        "testDelay", DatabaseDelay.class, () -> delay, b -> b.setPrimary(true))),
+            .initializers((GenericApplicationContext context) ->
+                context.registerBean(
+                    "testDelay", DatabaseDelay.class, () -> delay, b -> b.setPrimary(true))),
         data,
         settings);
   }

@@ -62,12 +62,11 @@ class SignalTests {
     http.setDatabaseDelay(60_000);
     await()
         .atMost(Sample.PATIENCE)
-        .until(
-            () ->
-                http.get("/actuator/executorguard/usageExecutor")
-                    .at("/diagnosis/summary")
-                    .asString()
-                    .matches("Stalled.*|Slow downstream.* to over .*"));
+        .until(() ->
+            http.get("/actuator/executorguard/usageExecutor")
+                .at("/diagnosis/summary")
+                .asString()
+                .matches("Stalled.*|Slow downstream.* to over .*"));
     load.awaitMore(100);
 
     Losses losses = terminateAndBalanceTheBooks(load);

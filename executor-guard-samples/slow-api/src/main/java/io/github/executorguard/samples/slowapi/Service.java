@@ -35,12 +35,11 @@ final class Service implements AutoCloseable {
             .profiles(setUp.name().toLowerCase(Locale.ROOT))
             .properties(properties)
             .registerShutdownHook(false)
-            .initializers(
-                (GenericApplicationContext beans) -> {
-                  beans.registerBean(Backend.class, () -> backend);
-                  beans.registerBean("heldThreads", Filter.class, () -> this::countHeld);
-                  setUp.register(beans, backend);
-                })
+            .initializers((GenericApplicationContext beans) -> {
+              beans.registerBean(Backend.class, () -> backend);
+              beans.registerBean("heldThreads", Filter.class, () -> this::countHeld);
+              setUp.register(beans, backend);
+            })
             .run();
   }
 

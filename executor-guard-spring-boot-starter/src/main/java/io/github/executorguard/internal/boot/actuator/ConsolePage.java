@@ -19,7 +19,9 @@ final class ConsolePage {
   enum Requester implements Producible<Requester> {
     PROGRAM("application/json"),
     BROWSER("text/html"),
-    /** Unless told otherwise, Java 17's {@code HttpURLConnection} asks for HTML and then GIF. */
+    /**
+     * Unless told otherwise, an older JDK's {@code HttpURLConnection} asks for HTML and then GIF.
+     */
     URL_CONNECTION("image/gif");
 
     private final String accepts;

@@ -39,10 +39,9 @@ final class ReactiveConsoleExtension {
         .<ServerWebExchange>getOrEmpty(ServerWebExchange.class)
         .map(exchange -> exchange.<Mono<Object>>getAttribute(TOKEN_ATTRIBUTE))
         .orElse(Mono.empty())
-        .map(
-            attribute -> {
-              CsrfToken token = (CsrfToken) attribute;
-              return new CsrfHeader(token.getHeaderName(), token.getToken());
-            });
+        .map(attribute -> {
+          CsrfToken token = (CsrfToken) attribute;
+          return new CsrfHeader(token.getHeaderName(), token.getToken());
+        });
   }
 }

@@ -142,7 +142,7 @@ final class GuardedCall {
           if (future == null || future.isDone()) {
             return CompletableFuture.completedFuture(await(result));
           }
-          var unused = stopped.thenRun(() -> future.cancel(true));
+          var _ = stopped.thenRun(() -> future.cancel(true));
           return future;
         };
     return submitter()
@@ -158,26 +158,23 @@ final class GuardedCall {
   @SuppressWarnings("FutureReturnValueIgnored") // the outcome is in the result
   private CompletableFuture<@Nullable Object> relay(CompletableFuture<@Nullable Object> task) {
     CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
-    task.whenComplete(
-        (value, wrapped) -> {
-          Throwable failure =
-              wrapped instanceof CompletionException && !threw(wrapped)
-                  ? wrapped.getCause()
-                  : wrapped;
-          try {
-            finish(failure);
-          } finally {
-            if (failure == null) {
-              result.complete(value);
-            } else {
-              result.completeExceptionally(failure);
-              if (!(failure instanceof PoolTimeoutException)
-                  || target.pool().profile().interruptOnTimeout()) {
-                stopped.complete(null);
-              }
-            }
+    task.whenComplete((value, wrapped) -> {
+      Throwable failure =
+          wrapped instanceof CompletionException && !threw(wrapped) ? wrapped.getCause() : wrapped;
+      try {
+        finish(failure);
+      } finally {
+        if (failure == null) {
+          result.complete(value);
+        } else {
+          result.completeExceptionally(failure);
+          if (!(failure instanceof PoolTimeoutException)
+              || target.pool().profile().interruptOnTimeout()) {
+            stopped.complete(null);
           }
-        });
+        }
+      }
+    });
     result.whenComplete((value, failure) -> task.cancel(true));
     return result;
   }
@@ -237,7 +234,7 @@ final class GuardedCall {
     if (future == null) {
       return null;
     }
-    var unused = stopped.thenRun(() -> future.cancel(true));
+    var _ = stopped.thenRun(() -> future.cancel(true));
     try {
       return future.get();
     } catch (InterruptedException e) {

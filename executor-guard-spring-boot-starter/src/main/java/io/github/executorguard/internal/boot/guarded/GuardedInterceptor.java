@@ -82,15 +82,14 @@ final class GuardedInterceptor implements MethodInterceptor {
       String task = GuardedMethods.name(method, type);
       target =
           Optional.ofNullable(GuardedMethods.pool(beans, guarded, task))
-              .map(
-                  pool ->
-                      new CallTarget(
-                          pool,
-                          task,
-                          null,
-                          GuardedMethods.isHandler(AopUtils.getMostSpecificMethod(method, type)),
-                          ReturnKind.of(method, type),
-                          ReturnKind.isUndeclared(method, type)));
+              .map(pool ->
+                  new CallTarget(
+                      pool,
+                      task,
+                      null,
+                      GuardedMethods.isHandler(AopUtils.getMostSpecificMethod(method, type)),
+                      ReturnKind.of(method, type),
+                      ReturnKind.isUndeclared(method, type)));
       targets.put(key, target);
     }
     return target;

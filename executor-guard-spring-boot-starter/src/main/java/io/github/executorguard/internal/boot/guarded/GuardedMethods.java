@@ -120,10 +120,9 @@ public final class GuardedMethods {
   static Stream<Class<?>> interfacesWith(Method method, Class<?> type) {
     return ClassUtils.getAllInterfacesForClassAsSet(type).stream()
         .flatMap(GuardedMethods::withParents)
-        .filter(
-            face ->
-                Stream.of(face.getMethods())
-                    .anyMatch(m -> AopUtils.getMostSpecificMethod(m, type).equals(method)));
+        .filter(face ->
+            Stream.of(face.getMethods())
+                .anyMatch(m -> AopUtils.getMostSpecificMethod(m, type).equals(method)));
   }
 
   private static Stream<Class<?>> withParents(Class<?> face) {

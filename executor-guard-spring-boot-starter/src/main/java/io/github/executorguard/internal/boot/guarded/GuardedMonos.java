@@ -16,21 +16,20 @@ final class GuardedMonos {
    */
   @SuppressWarnings("FutureReturnValueIgnored") // the worker waits for it
   static Object guard(CallTarget target, MethodInvocation invocation) {
-    return Mono.deferContextual(
-        context -> {
-          if (target.runsInside(context.getOrDefault(target.pool(), null))
-              || GuardedCall.runsInPlace(target)) {
-            try {
-              return asMono(GuardedCall.copy(invocation).proceed());
-            } catch (Throwable e) {
-              return Mono.error(e);
-            }
-          }
-          Context inside = Context.of(context).put(target.pool(), target);
-          return Mono.fromFuture(
-              new GuardedCall(target, invocation)
-                  .callAsync(result -> asMono(result).contextWrite(inside).toFuture()));
-        });
+    return Mono.deferContextual(context -> {
+      if (target.runsInside(context.getOrDefault(target.pool(), null))
+          || GuardedCall.runsInPlace(target)) {
+        try {
+          return asMono(GuardedCall.copy(invocation).proceed());
+        } catch (Throwable e) {
+          return Mono.error(e);
+        }
+      }
+      Context inside = Context.of(context).put(target.pool(), target);
+      return Mono.fromFuture(
+          new GuardedCall(target, invocation)
+              .callAsync(result -> asMono(result).contextWrite(inside).toFuture()));
+    });
   }
 
   /** Advice may answer for a suspending function with a plain value. */

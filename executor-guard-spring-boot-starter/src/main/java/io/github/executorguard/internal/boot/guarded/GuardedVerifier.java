@@ -60,11 +60,9 @@ public final class GuardedVerifier
           }
         });
     // Pools are looked up last: that creates them, and their decorators may depend on any bean.
-    guardedByType.forEach(
-        (type, methods) ->
-            methods.forEach(
-                (method, guarded) ->
-                    GuardedMethods.pool(beans, guarded, GuardedMethods.name(method, type))));
+    guardedByType.forEach((type, methods) ->
+        methods.forEach((method, guarded) ->
+            GuardedMethods.pool(beans, guarded, GuardedMethods.name(method, type))));
   }
 
   private void verify(Class<?> beanClass, String beanName) {

@@ -31,11 +31,10 @@ final class StreamingBodies {
   private static void write(StreamingResponseBody body, OutputStream out, GuardedCall call)
       throws IOException {
     try {
-      call.call(
-          () -> {
-            body.writeTo(out);
-            return null;
-          });
+      call.call(() -> {
+        body.writeTo(out);
+        return null;
+      });
     } catch (IOException | RuntimeException e) {
       throw e;
     } catch (Exception e) {

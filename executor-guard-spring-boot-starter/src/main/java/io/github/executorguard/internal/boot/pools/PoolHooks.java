@@ -41,12 +41,11 @@ final class PoolHooks {
       int listenerBeans = count(LossListener.class);
       for (int i = 0; i < listenerBeans; i++) {
         int index = i;
-        pool.addLossListener(
-            lost -> {
-              if (index < listeners.get().size()) {
-                listeners.get().get(index).onLoss(lost);
-              }
-            });
+        pool.addLossListener(lost -> {
+          if (index < listeners.get().size()) {
+            listeners.get().get(index).onLoss(lost);
+          }
+        });
       }
     }
   }

@@ -34,16 +34,15 @@ final class PoolRegistrar implements ImportBeanDefinitionRegistrar {
   public void registerBeanDefinitions(AnnotationMetadata importer, BeanDefinitionRegistry beans) {
     RawSettings raw = RawSettings.in(environment);
     raw.poolOrigins()
-        .forEach(
-            (name, origin) -> {
-              try {
-                if (!belongsToParent(name, raw, beans) && !isReplaced(name, beans)) {
-                  beans.registerBeanDefinition(name, definition(name));
-                }
-              } catch (StartupException refusal) {
-                throw refusal.at(origin);
-              }
-            });
+        .forEach((name, origin) -> {
+          try {
+            if (!belongsToParent(name, raw, beans) && !isReplaced(name, beans)) {
+              beans.registerBeanDefinition(name, definition(name));
+            }
+          } catch (StartupException refusal) {
+            throw refusal.at(origin);
+          }
+        });
     if (!raw.poolOrigins().isEmpty() && raw.enableAsync()) {
       beans.registerBeanDefinition(
           "executorGuardAsyncEnabler", new RootBeanDefinition(AsyncEnabler.class));

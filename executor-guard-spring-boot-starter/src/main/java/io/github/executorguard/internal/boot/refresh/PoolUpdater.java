@@ -23,12 +23,11 @@ public final class PoolUpdater {
    * @throws InvalidSettingException if a change would leave its pool invalid
    */
   public synchronized void apply(Map<GuardedExecutor, Consumer<PoolProfile.Builder>> changes) {
-    changes.forEach(
-        (pool, change) -> {
-          PoolProfile.Builder trial = pool.profile().toBuilder();
-          change.accept(trial);
-          PoolProfile unused = trial.build();
-        });
+    changes.forEach((pool, change) -> {
+      PoolProfile.Builder trial = pool.profile().toBuilder();
+      change.accept(trial);
+      var _ = trial.build();
+    });
     List<Finding> before = checks.findings();
     changes.forEach(GuardedExecutor::reconfigure);
     checks.logNewFindings(before);

@@ -134,13 +134,12 @@ final class RefreshListener implements ApplicationListener<EnvironmentChangeEven
       Map<String, String> old = before.settings();
       after
           .settings()
-          .forEach(
-              (key, value) -> {
-                if (!LIVE.contains(key) && !value.equals(old.get(key))) {
-                  pending.add(
-                      "pool '%s' %s %s -> %s".formatted(after.name(), key, old.get(key), value));
-                }
-              });
+          .forEach((key, value) -> {
+            if (!LIVE.contains(key) && !value.equals(old.get(key))) {
+              pending.add(
+                  "pool '%s' %s %s -> %s".formatted(after.name(), key, old.get(key), value));
+            }
+          });
     }
     GLOBALS.stream()
         .filter(part -> !part.getValue().apply(fresh).equals(part.getValue().apply(atStart)))

@@ -97,12 +97,11 @@ public final class BeanScanner {
   public void forEachBean(PoolAnnotation annotation, BiConsumer<String, Class<?>> action) {
     annotatedBeans
         .obtain()
-        .forEach(
-            (name, type) -> {
-              if (has(type, annotation)) {
-                action.accept(name, type);
-              }
-            });
+        .forEach((name, type) -> {
+          if (has(type, annotation)) {
+            action.accept(name, type);
+          }
+        });
   }
 
   /** Returns the uses of the annotation in all beans. */

@@ -58,11 +58,9 @@ public final class PoolLookup {
   /** Returns the pool with a resolved name, or else stops the start with this problem. */
   public static GuardedExecutor require(ListableBeanFactory beans, String name, String problem) {
     return find(beans, name)
-        .orElseThrow(
-            () ->
-                new StartupException(
-                    problem,
-                    "Declare it under executor-guard.pools, or use one of " + names(beans)));
+        .orElseThrow(() ->
+            new StartupException(
+                problem, "Declare it under executor-guard.pools, or use one of " + names(beans)));
   }
 
   /** Returns the names of the pool beans, including those of parent contexts. */

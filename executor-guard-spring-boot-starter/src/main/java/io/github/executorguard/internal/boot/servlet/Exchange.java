@@ -251,7 +251,7 @@ public final class Exchange implements AsyncListener {
       keptOpen = true;
       // An exception reaches the server only from a dispatch.
       Runnable release = failure == null ? async::complete : async::dispatch;
-      var unused = ended.thenRun(release); // fails if the server has ended the request already
+      var _ = ended.thenRun(release); // fails if the server has ended the request already
     } catch (IllegalStateException requestHasFailed) {
       closeGate().join();
     }

@@ -95,11 +95,10 @@ final class GatedResponse extends HttpServletResponseWrapper {
     List.of(HttpHeaders.CONTENT_TYPE, HttpHeaders.CONTENT_LENGTH, HttpHeaders.CONTENT_LANGUAGE)
         .forEach(headers::remove);
     outermost.reset();
-    headers.forEach(
-        (name, values) -> {
-          values.stream().limit(1).forEach(value -> target.setHeader(name, value));
-          values.stream().skip(1).forEach(value -> target.addHeader(name, value));
-        });
+    headers.forEach((name, values) -> {
+      values.stream().limit(1).forEach(value -> target.setHeader(name, value));
+      values.stream().skip(1).forEach(value -> target.addHeader(name, value));
+    });
   }
 
   @Override

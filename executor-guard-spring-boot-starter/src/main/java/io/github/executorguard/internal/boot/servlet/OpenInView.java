@@ -24,14 +24,13 @@ final class OpenInView {
   /** Notes those of the calling thread that no transaction is using. */
   OpenInView() {
     TransactionSynchronizationManager.getResourceMap()
-        .forEach(
-            (key, value) -> {
-              if (key instanceof EntityManagerFactory factory
-                  && value instanceof EntityManagerHolder holder
-                  && !holder.isSynchronizedWithTransaction()) {
-                holders.put(factory, holder);
-              }
-            });
+        .forEach((key, value) -> {
+          if (key instanceof EntityManagerFactory factory
+              && value instanceof EntityManagerHolder holder
+              && !holder.isSynchronizedWithTransaction()) {
+            holders.put(factory, holder);
+          }
+        });
   }
 
   <T extends @Nullable Object> T run(Callable<T> task) throws Exception {

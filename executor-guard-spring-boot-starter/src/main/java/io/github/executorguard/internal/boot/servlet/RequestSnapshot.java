@@ -65,7 +65,8 @@ final class RequestSnapshot {
     return switch (method) {
       case "getHeader" -> CollectionUtils.firstElement(header(name));
       case "getHeaders" -> Collections.enumeration(header(name));
-      case "getIntHeader" -> header(name).isEmpty() ? -1 : Integer.parseInt(header(name).get(0));
+      case "getIntHeader" ->
+          header(name).isEmpty() ? -1 : Integer.parseInt(header(name).getFirst());
       case "getDateHeader" -> dateHeader(name);
       case "getLocales" -> Collections.enumeration(locales);
       case "getHeaderNames" -> Collections.enumeration(headers.keySet());

@@ -74,8 +74,7 @@ final class NamedSections {
     NamedSection first =
         byNormalizedName.computeIfAbsent(
             Spelling.normalize(name),
-            unused ->
-                new NamedSection(name, property, new Section(prefix + "." + name, environment)));
+            _ -> new NamedSection(name, property, new Section(prefix + "." + name, environment)));
     if (!first.name().equals(name) && first.declaration().sharesSourceWith(property)) {
       throw property.invalid(
           "names '%s', which differs from '%s' only in case or punctuation"
@@ -130,16 +129,16 @@ final class NamedSections {
       throw property.invalid(
           "could be the %s of '%s' or the %s of '%s'"
               .formatted(
-                  declared.get(0).key(),
-                  declared.get(0).name(),
+                  declared.getFirst().key(),
+                  declared.getFirst().name(),
                   declared.get(1).key(),
                   declared.get(1).name()),
           "Use a placeholder in the file, or rename one of the two");
     }
     if (!declared.isEmpty()) {
-      return declared.get(0);
+      return declared.getFirst();
     }
-    NameAndKey undeclared = candidates.get(0);
+    NameAndKey undeclared = candidates.getFirst();
     Optional<String> meant = Spelling.nearest(undeclared.name(), inFiles);
     if (meant.isPresent()) {
       throw property.invalid(

@@ -75,7 +75,7 @@ record RawProperty(PropertySource<?> source, String name, List<String> path, boo
       return;
     }
     RawProperty property = new RawProperty(source, name, parts.subList(1, parts.size()), false);
-    if (isPrefix(parts.get(0))) {
+    if (isPrefix(parts.getFirst())) {
       found.add(property);
     } else if (isMisplaced(parts)) {
       throw new StartupException(
@@ -119,7 +119,7 @@ record RawProperty(PropertySource<?> source, String name, List<String> path, boo
     if (pools < 1 || pools > 2) {
       return false;
     }
-    return (parts.get(0).equals("spring") && isPrefix(parts.get(1)))
+    return (parts.getFirst().equals("spring") && isPrefix(parts.get(1)))
         || Spelling.nearest(String.join("", parts.subList(0, pools)), Set.of(PREFIX)).isPresent();
   }
 

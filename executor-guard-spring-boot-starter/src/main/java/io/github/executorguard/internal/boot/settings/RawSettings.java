@@ -36,7 +36,7 @@ public final class RawSettings {
     List<RawProperty> pools = new ArrayList<>();
     List<RawProperty> profiles = new ArrayList<>();
     for (RawProperty property : RawProperty.allIn(environment)) {
-      switch (Spelling.normalize(property.path().get(0))) {
+      switch (Spelling.normalize(property.path().getFirst())) {
         case "pools" -> pools.add(property);
         case "profiles" -> profiles.add(property);
         default -> raw.addGlobal(property);
@@ -96,10 +96,11 @@ public final class RawSettings {
     if (Spelling.match(written, GROUPS).isPresent() && property.text().isEmpty()) {
       return;
     }
-    Optional<String> kind = Spelling.nearest(property.path().get(0), Set.of("pools", "profiles"));
+    Optional<String> kind =
+        Spelling.nearest(property.path().getFirst(), Set.of("pools", "profiles"));
     if (kind.isPresent()) {
       throw property.invalid(
-          "is not a known setting", "Change " + property.path().get(0) + " to " + kind.get());
+          "is not a known setting", "Change " + property.path().getFirst() + " to " + kind.get());
     }
     // Other variables have this prefix too: Kubernetes sets EXECUTOR_GUARD_PORT for a service.
     if (!property.variable() || Spelling.nearest(written, keys).isPresent()) {

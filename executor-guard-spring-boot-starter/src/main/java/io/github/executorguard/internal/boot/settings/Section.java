@@ -79,15 +79,14 @@ final class Section {
   <T> T bind(Class<T> type, Predicate<String> chosen) {
     Map<String, Class<?>> types = keysOf(type);
     MapConfigurationPropertySource values = new MapConfigurationPropertySource();
-    types.forEach(
-        (key, kind) -> {
-          String text = chosen.test(key) ? unambiguousText(key, kind) : null;
-          if (text != null) {
-            values.put(key, kind == DataSize.class ? text.toUpperCase(Locale.ROOT) : text);
-          } else if (kind == Map.class) {
-            values.put(key, numbersUnder(key + "."));
-          }
-        });
+    types.forEach((key, kind) -> {
+      String text = chosen.test(key) ? unambiguousText(key, kind) : null;
+      if (text != null) {
+        values.put(key, kind == DataSize.class ? text.toUpperCase(Locale.ROOT) : text);
+      } else if (kind == Map.class) {
+        values.put(key, numbersUnder(key + "."));
+      }
+    });
     try {
       return new Binder(values).bindOrCreate("", type);
     } catch (BindException malformed) {

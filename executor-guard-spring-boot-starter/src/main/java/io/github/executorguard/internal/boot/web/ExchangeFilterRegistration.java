@@ -24,13 +24,12 @@ public final class ExchangeFilterRegistration extends FilterRegistrationBean<Fil
     setName("executorGuardFilter");
     setOrder(HIGHEST_PRECEDENCE);
     setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
-    setFilter(
-        (request, response, chain) -> {
-          if (verifiers.stream().anyMatch(GuardedVerifier::hasGuardedBeans)) {
-            Exchange.filter(request, response, chain);
-          } else {
-            chain.doFilter(request, response);
-          }
-        });
+    setFilter((request, response, chain) -> {
+      if (verifiers.stream().anyMatch(GuardedVerifier::hasGuardedBeans)) {
+        Exchange.filter(request, response, chain);
+      } else {
+        chain.doFilter(request, response);
+      }
+    });
   }
 }

@@ -7,16 +7,13 @@ import org.springframework.core.env.Environment;
 /** Reads a servlet server's thread count from settings, which both Boot lines spell alike. */
 final class RequestThreads {
   private static final int BOOT_DEFAULT = 200;
-  private static final int FIRST_JAVA_WITH_VIRTUAL_THREADS = 21;
 
   private RequestThreads() {}
 
   /** Returns the most threads that serve requests; empty if unbounded or unknown. */
-  static OptionalInt of(Class<?> serverFactory, Environment environment, int javaVersion) {
+  static OptionalInt of(Class<?> serverFactory, Environment environment) {
     Binder settings = Binder.get(environment);
-    boolean virtual =
-        javaVersion >= FIRST_JAVA_WITH_VIRTUAL_THREADS
-            && settings.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false);
+    boolean virtual = settings.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false);
     for (Class<?> type = serverFactory; type != null; type = type.getSuperclass()) {
       OptionalInt threads =
           switch (type.getSimpleName()) {

@@ -18,7 +18,7 @@ public final class ServerConfiguration {
   static WebServerFactoryCustomizer<WebServerFactory> executorGuardRequestThreads(
       ApplicationContext context) {
     return factory ->
-        RequestThreads.of(factory.getClass(), context.getEnvironment(), Runtime.version().feature())
+        RequestThreads.of(factory.getClass(), context.getEnvironment())
             .ifPresent(threads -> setRequestThreads(context, threads));
   }
 

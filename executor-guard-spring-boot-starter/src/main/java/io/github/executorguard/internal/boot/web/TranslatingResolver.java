@@ -24,12 +24,11 @@ final class TranslatingResolver implements HandlerExceptionResolver, Ordered {
       List<RejectionTranslator> translators, ObjectProvider<HandlerExceptionResolver> resolvers) {
     this.translators = translators;
     this.others =
-        SingletonSupplier.of(
-            () ->
-                resolvers
-                    .orderedStream()
-                    .filter(resolver -> !(resolver instanceof TranslatingResolver))
-                    .toList());
+        SingletonSupplier.of(() ->
+            resolvers
+                .orderedStream()
+                .filter(resolver -> !(resolver instanceof TranslatingResolver))
+                .toList());
   }
 
   @Override

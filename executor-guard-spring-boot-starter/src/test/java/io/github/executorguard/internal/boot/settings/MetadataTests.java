@@ -46,12 +46,11 @@ class MetadataTests {
 
     assertThat(metadata).containsOnlyKeys(keys);
     assertThat(metadata.values())
-        .allSatisfy(
-            item -> {
-              String type = item.get("type").asText().replaceAll(".*,|>", "");
-              assertThat(ClassUtils.isPresent(type, null)).as(type).isTrue();
-              assertThat(item.get("description").asText()).endsWith(".");
-            });
+        .allSatisfy(item -> {
+          String type = item.get("type").asText().replaceAll(".*,|>", "");
+          assertThat(ClassUtils.isPresent(type, null)).as(type).isTrue();
+          assertThat(item.get("description").asText()).endsWith(".");
+        });
   }
 
   @Test
@@ -62,20 +61,17 @@ class MetadataTests {
     assertThat(metadata.values())
         .filteredOn(item -> item.has("defaultValue"))
         .isNotEmpty()
-        .allSatisfy(
-            item -> {
-              String line =
-                  item.get("name").asText().replace("*", "a")
-                      + "="
-                      + item.get("defaultValue").asText();
-              assertThat(
-                      properties(pool, "executor-guard.profiles.a=", line)
-                          .andProperties("executor-guard.pools.a.profile=a")
-                          .settings())
-                  .as(line)
-                  .usingRecursiveComparison()
-                  .isEqualTo(defaults);
-            });
+        .allSatisfy(item -> {
+          String line =
+              item.get("name").asText().replace("*", "a") + "=" + item.get("defaultValue").asText();
+          assertThat(
+                  properties(pool, "executor-guard.profiles.a=", line)
+                      .andProperties("executor-guard.pools.a.profile=a")
+                      .settings())
+              .as(line)
+              .usingRecursiveComparison()
+              .isEqualTo(defaults);
+        });
   }
 
   @Test
@@ -88,16 +84,15 @@ class MetadataTests {
     keys.addAll(Section.keysOf(GlobalProperties.class).keySet());
 
     assertThat(manual).containsOnlyKeys(keys);
-    manual.forEach(
-        (key, shown) -> {
-          JsonNode item = metadata.getOrDefault(POOL + key, metadata.get("executor-guard." + key));
-          if (item.has("defaultValue")) {
-            assertThat(shown).as(key).isEqualTo("`" + item.get("defaultValue").asText() + "`");
-          } else if (shown.equals("none")) {
-            assertThat(ValueRules.mayBeNone(key)).as(key).isTrue();
-          } else {
-            assertThat(item.get("description").asText()).containsIgnoringCase(shown);
-          }
-        });
+    manual.forEach((key, shown) -> {
+      JsonNode item = metadata.getOrDefault(POOL + key, metadata.get("executor-guard." + key));
+      if (item.has("defaultValue")) {
+        assertThat(shown).as(key).isEqualTo("`" + item.get("defaultValue").asText() + "`");
+      } else if (shown.equals("none")) {
+        assertThat(ValueRules.mayBeNone(key)).as(key).isTrue();
+      } else {
+        assertThat(item.get("description").asText()).containsIgnoringCase(shown);
+      }
+    });
   }
 }

@@ -41,28 +41,28 @@ class SettingsTests {
   void everyKeyOfAPoolBinds() {
     ExecutorGuardSettings settings =
         yaml("""
-            executor-guard.pools.a:
-              core-size: 2
-              max-size: 5
-              queue-capacity: 2147483647
-              growth: threads-first
-              keep-alive: 1500ms
-              allow-core-thread-timeout: true
-              prestart: yes
-              virtual-threads: false
-              thread-name-prefix: worker-
-              rejection: block
-              block-timeout: PT2S
-              max-held-callers: 7
-              dropped-counter: a.dropped
-              timeout: 3s
-              interrupt-on-timeout: off
-              queue-order: adaptive
-              propagate-context: true
-              uses-datasource: true
-              workload: {rate: 0.5, latency: 20ms, p95-latency: 80ms, compute-time: 1ms}
-              durable-table: jobs.a_tasks
-            """)
+        executor-guard.pools.a:
+          core-size: 2
+          max-size: 5
+          queue-capacity: 2147483647
+          growth: threads-first
+          keep-alive: 1500ms
+          allow-core-thread-timeout: true
+          prestart: yes
+          virtual-threads: false
+          thread-name-prefix: worker-
+          rejection: block
+          block-timeout: PT2S
+          max-held-callers: 7
+          dropped-counter: a.dropped
+          timeout: 3s
+          interrupt-on-timeout: off
+          queue-order: adaptive
+          propagate-context: true
+          uses-datasource: true
+          workload: {rate: 0.5, latency: 20ms, p95-latency: 80ms, compute-time: 1ms}
+          durable-table: jobs.a_tasks
+        """)
             .settings();
 
     assertThat(settings.pools().get("a"))
@@ -95,21 +95,21 @@ class SettingsTests {
   void everyGlobalKeyBinds() {
     assertThat(
             yaml("""
-                executor-guard:
-                  enable-async: false
-                  checks: off
-                  synchronous: true
-                  shutdown: {timeout: 0, platform-grace: 30s}
-                  web: {rejection-status: 429, retry-after: 7s}
-                  durable:
-                    initialize-schema: never
-                    heartbeat: 2s
-                    max-attempts: 3
-                    max-payload-size: 1mb
-                    poll-interval: 4s
-                    retry-delay: 5s
-                    run: false
-                """)
+            executor-guard:
+              enable-async: false
+              checks: off
+              synchronous: true
+              shutdown: {timeout: 0, platform-grace: 30s}
+              web: {rejection-status: 429, retry-after: 7s}
+              durable:
+                initialize-schema: never
+                heartbeat: 2s
+                max-attempts: 3
+                max-payload-size: 1mb
+                poll-interval: 4s
+                retry-delay: 5s
+                run: false
+            """)
                 .settings())
         .isEqualTo(
             new ExecutorGuardSettings(
@@ -230,16 +230,16 @@ class SettingsTests {
   void namesKeepTheirDashesDotsAndLetters() {
     assertThat(
             yaml("""
-                executor-guard:
-                  pools:
-                    mail-sender: {core-size: 1}
-                    mail.bulk: {core-size: 1, workload: {rate: 3}}
-                    mail: {core-size: 1, workload: {}}
-                    "[a.b]": {core-size: 1}
-                    사용량: {core-size: 1}
-                    결제: {core-size: 1}
-                    timeout: {core-size: 1}
-                """)
+            executor-guard:
+              pools:
+                mail-sender: {core-size: 1}
+                mail.bulk: {core-size: 1, workload: {rate: 3}}
+                mail: {core-size: 1, workload: {}}
+                "[a.b]": {core-size: 1}
+                사용량: {core-size: 1}
+                결제: {core-size: 1}
+                timeout: {core-size: 1}
+            """)
                 .settings()
                 .pools())
         .containsOnlyKeys("mail-sender", "mail.bulk", "mail", "a.b", "사용량", "결제", "timeout");
@@ -249,13 +249,13 @@ class SettingsTests {
   void aPoolsOwnKeysWinOverItsProfileAndCanUndoIt() {
     Map<String, PoolProfile> pools =
         yaml("""
-            executor-guard:
-              profiles:
-                small: {core-size: 2, timeout: 1s, queue-capacity: 5, dropped-counter: lost}
-              pools:
-                a: {profile: small}
-                b: {profile: small, core-size: 3, dropped-counter: none, queue-capacity: }
-            """)
+        executor-guard:
+          profiles:
+            small: {core-size: 2, timeout: 1s, queue-capacity: 5, dropped-counter: lost}
+          pools:
+            a: {profile: small}
+            b: {profile: small, core-size: 3, dropped-counter: none, queue-capacity: }
+        """)
             .settings()
             .pools();
 

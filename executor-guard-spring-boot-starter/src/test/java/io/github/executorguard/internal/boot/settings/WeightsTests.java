@@ -124,10 +124,10 @@ class WeightsTests {
     PoolProfile pool =
         pool(
             yaml("""
-                executor-guard:
-                  profiles.shared: {core-size: 4, fair: true, weights: {a: 2, b: 3, c: 4}}
-                  pools.api: {profile: shared, weights: {b: 5, c: ""}}
-                """)
+            executor-guard:
+              profiles.shared: {core-size: 4, fair: true, weights: {a: 2, b: 3, c: 4}}
+              pools.api: {profile: shared, weights: {b: 5, c: ""}}
+            """)
                 .andVariables(
                     Map.of(
                         "EXECUTOR_GUARD_POOLS_API_MAX_THREADS_PER_KEY", "1",

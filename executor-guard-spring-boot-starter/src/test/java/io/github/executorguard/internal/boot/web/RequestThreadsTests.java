@@ -24,7 +24,7 @@ class RequestThreadsTests {
   private final MockEnvironment settings = new MockEnvironment();
 
   private OptionalInt threads(Class<?> factory) {
-    return RequestThreads.of(factory, settings, 17);
+    return RequestThreads.of(factory, settings);
   }
 
   @Test
@@ -32,14 +32,13 @@ class RequestThreadsTests {
     GuardedExecutor pool = new GuardedExecutor(PoolProfile.builder("pool").coreSize(1).build());
     new ApplicationContextRunner()
         .withBean(GuardedExecutor.class, () -> pool)
-        .run(
-            parent -> {
-              try (var child = new GenericApplicationContext(parent)) {
-                ServerConfiguration.executorGuardRequestThreads(child)
-                    .customize(new TomcatServletWebServerFactory());
-                assertThat(pool.snapshot().maxHeldCallers()).hasValue(100);
-              }
-            });
+        .run(parent -> {
+          try (var child = new GenericApplicationContext(parent)) {
+            ServerConfiguration.executorGuardRequestThreads(child)
+                .customize(new TomcatServletWebServerFactory());
+            assertThat(pool.snapshot().maxHeldCallers()).hasValue(100);
+          }
+        });
   }
 
   @Test
@@ -62,16 +61,15 @@ class RequestThreadsTests {
   }
 
   @Test
-  void virtualThreadsLiftTheLimitWhereJavaHasThem() {
+  void virtualThreadsLiftTheLimit() {
     settings.setProperty("spring.threads.virtual.enabled", "true");
-    assertThat(RequestThreads.of(CustomFactory.class, settings, 21)).isEmpty();
-    assertThat(RequestThreads.of(CustomFactory.class, settings, 17)).hasValue(200);
+    assertThat(RequestThreads.of(CustomFactory.class, settings)).isEmpty();
   }
 
   @Test
   void jettyKeepsItsLimitWithVirtualThreads() {
     settings.setProperty("spring.threads.virtual.enabled", "true");
     settings.setProperty("server.jetty.threads.max", "20");
-    assertThat(RequestThreads.of(JettyServletWebServerFactory.class, settings, 21)).hasValue(20);
+    assertThat(RequestThreads.of(JettyServletWebServerFactory.class, settings)).hasValue(20);
   }
 }

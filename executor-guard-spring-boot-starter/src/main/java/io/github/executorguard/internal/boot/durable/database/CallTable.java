@@ -139,28 +139,27 @@ public final class CallTable {
           min(case when not picked and execution_time <= ? then execution_time end) as since,
           min(case when last_failure is null then execution_time
                    when execution_time <> ? then enqueued_at end) as oldest
-        from %s"""
+        from %s\
+        """
             .formatted(name);
-    return database.patiently(
-        jdbc -> {
-          polled = locate(jdbc);
-          long start = System.nanoTime();
-          OrderedTable.Counts second = ordered == null ? null : ordered.count(jdbc);
-          RowMapper<TableCounts> read =
-              (row, index) ->
-                  new TableCounts(
-                      row.getLong("total")
-                          - row.getLong("dead")
-                          + (second == null ? 0 : second.behind()),
-                      row.getLong("waiting"),
-                      row.getLong("dead"),
-                      earlier(
-                          dialect.instant(row, "oldest"), second == null ? null : second.oldest()),
-                      dialect.instant(row, "since"),
-                      second,
-                      System.nanoTime() - start);
-          return jdbc.query(query, read, never(), now(), now(), never()).get(0);
-        });
+    return database.patiently(jdbc -> {
+      polled = locate(jdbc);
+      long start = System.nanoTime();
+      OrderedTable.Counts second = ordered == null ? null : ordered.count(jdbc);
+      RowMapper<TableCounts> read =
+          (row, index) ->
+              new TableCounts(
+                  row.getLong("total")
+                      - row.getLong("dead")
+                      + (second == null ? 0 : second.behind()),
+                  row.getLong("waiting"),
+                  row.getLong("dead"),
+                  earlier(dialect.instant(row, "oldest"), second == null ? null : second.oldest()),
+                  dialect.instant(row, "since"),
+                  second,
+                  System.nanoTime() - start);
+      return jdbc.query(query, read, never(), now(), now(), never()).getFirst();
+    });
   }
 
   private static @Nullable Instant earlier(@Nullable Instant one, @Nullable Instant other) {
@@ -170,11 +169,13 @@ public final class CallTable {
   /** Whether a call of one of these methods is due, or is running on any instance. */
   public boolean hasDue(Set<String> methods) {
     String names = String.join(", ", Collections.nCopies(methods.size(), "?"));
-    String due = "select 1 from %s where execution_time <= ? and task_name in (%s) limit 1";
+
+    String due =
+        "select 1 from %s where execution_time <= ? and task_name in (%s) limit 1"
+            .formatted(name, names);
     Stream<String> queries =
         Stream.concat(
-            Stream.of(due.formatted(name, names)),
-            Stream.ofNullable(ordered).map(second -> second.dueKeyQuery(names)));
+            Stream.of(due), Stream.ofNullable(ordered).map(second -> second.dueKeyQuery(names)));
     Object[] values = Stream.concat(Stream.of(now()), methods.stream()).toArray();
     return database.patiently(
         jdbc -> queries.anyMatch(query -> !jdbc.queryForList(query, values).isEmpty()));
@@ -182,7 +183,7 @@ public final class CallTable {
 
   public long countDead() {
     String query = "select count(*) from " + name + DEAD;
-    return database.patiently(jdbc -> jdbc.queryForList(query, Long.class, never()).get(0));
+    return database.patiently(jdbc -> jdbc.queryForList(query, Long.class, never()).getFirst());
   }
 
   public List<DeadWork.Item> listDead(int limit) {
@@ -216,9 +217,8 @@ public final class CallTable {
             .formatted(name, DEAD);
     return id == null
         ? database.patiently(jdbc -> jdbc.update(revive, now(), never()))
-        : database.briefly(
-            jdbc ->
-                jdbc.update(revive + " and task_instance = ?", now(), never(), Text.oneLine(id)));
+        : database.briefly(jdbc ->
+            jdbc.update(revive + " and task_instance = ?", now(), never(), Text.oneLine(id)));
   }
 
   /** Returns the key that a call in this table holds, or null if it was stored without one. */

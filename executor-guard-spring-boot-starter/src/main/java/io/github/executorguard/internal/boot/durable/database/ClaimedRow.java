@@ -45,7 +45,7 @@ public final class ClaimedRow {
     List<String> data =
         new JdbcTemplate(database.dataSource).queryForList(query, String.class, key());
     Assert.state(!data.isEmpty(), "Another instance has taken the call over.");
-    return data.get(0).getBytes(UTF_8);
+    return data.getFirst().getBytes(UTF_8);
   }
 
   /** How many instances stopped while they held this row. */
@@ -53,7 +53,7 @@ public final class ClaimedRow {
     String query = "select coalesce(max(crashes), 0) from " + table.name + KEY;
     return execution.version <= FIRST_CLAIM
         ? 0
-        : database.briefly(jdbc -> jdbc.queryForList(query, Integer.class, key()).get(0));
+        : database.briefly(jdbc -> jdbc.queryForList(query, Integer.class, key()).getFirst());
   }
 
   /** Renews the claim, and sets the number of failures that a crash would leave behind. */
@@ -88,10 +88,8 @@ public final class ClaimedRow {
             .formatted(table.name, KEY);
     Object[] values =
         ObjectUtils.addObjectToArray(key(), database.dialect.parameter(execution.lastHeartbeat));
-    return database.briefly(
-        jdbc ->
-            !jdbc.queryForList(lock, values).isEmpty()
-                && update(UNCLAIM + ", crashes = crashes + 1"));
+    return database.briefly(jdbc ->
+        !jdbc.queryForList(lock, values).isEmpty() && update(UNCLAIM + ", crashes = crashes + 1"));
   }
 
   private boolean update(String assignments, Object... values) {

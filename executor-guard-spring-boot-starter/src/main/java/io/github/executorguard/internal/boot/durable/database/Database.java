@@ -116,8 +116,8 @@ public final class Database {
 
   private void checkMySqlConnection(String url) {
     String charset =
-        briefly(
-            jdbc -> jdbc.queryForList("select @@character_set_connection", String.class).get(0));
+        briefly(jdbc ->
+            jdbc.queryForList("select @@character_set_connection", String.class).getFirst());
     if (!charset.equals("utf8mb4")) {
       throw new StartupException(
           "Connections in %s would change the text of @Durable calls".formatted(charset),
@@ -138,11 +138,10 @@ public final class Database {
         throw refusal.causedBy(failure);
       }
       try {
-        patiently(
-            jdbc -> {
-              jdbc.execute(statement);
-              return true;
-            });
+        patiently(jdbc -> {
+          jdbc.execute(statement);
+          return true;
+        });
         LOG.info(done);
       } catch (DataAccessException e) {
         failure = e;

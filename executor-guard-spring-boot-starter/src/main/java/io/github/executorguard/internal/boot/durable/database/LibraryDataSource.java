@@ -35,19 +35,18 @@ final class LibraryDataSource extends DelegatingDataSource {
       // Twice as long, so that a server which does answer has time to cancel the statement.
       connection.setNetworkTimeout(Runnable::run, 2_000 * timeoutSeconds);
       setIsolation(connection, Connection.TRANSACTION_READ_COMMITTED);
-      return proxy(
-          (proxy, method, arguments) -> {
-            if (method.getName().equals("close")) {
-              restoreAndClose(connection, networkTimeout);
-              return null;
-            }
-            Object result = AopUtils.invokeJoinpointUsingReflection(connection, method, arguments);
-            // H2 would keep the limit for the connection's next user, and has one for locks.
-            if (result instanceof Statement statement && dialect != Dialect.H2) {
-              statement.setQueryTimeout(timeoutSeconds);
-            }
-            return result;
-          });
+      return proxy((proxy, method, arguments) -> {
+        if (method.getName().equals("close")) {
+          restoreAndClose(connection, networkTimeout);
+          return null;
+        }
+        Object result = AopUtils.invokeJoinpointUsingReflection(connection, method, arguments);
+        // H2 would keep the limit for the connection's next user, and has one for locks.
+        if (result instanceof Statement statement && dialect != Dialect.H2) {
+          statement.setQueryTimeout(timeoutSeconds);
+        }
+        return result;
+      });
     } catch (SQLException | RuntimeException | Error e) {
       JdbcUtils.closeConnection(connection);
       throw e;

@@ -166,7 +166,8 @@ public final class OrderedTable {
         select task_key, seq, task_instance, execution_time, case when seq < 0 then
           (select 1 from %s c where c.task_instance = o.task_instance and c.task_name = o.task_name)
           end as holds_key
-        from %s o where task_key %s ? order by task_key, seq limit %d"""
+        from %s o where task_key %s ? order by task_key, seq limit %d\
+        """
             .formatted(calls, name, comparison, limit);
     RowMapper<Row> read =
         (row, index) ->
@@ -187,42 +188,41 @@ public final class OrderedTable {
 
   /** The tables are usually near empty, and PostgreSQL would keep the plans that it made then. */
   private <T> T byIndex(Function<JdbcTemplate, T> statements) {
-    return database.briefly(
-        jdbc -> {
-          if (dialect == Dialect.POSTGRESQL) {
-            // The last ends the transaction of an instance that freezes with a key locked.
-            jdbc.execute(
-                "set local enable_seqscan = off; set local enable_sort = off;"
-                    + " set local idle_in_transaction_session_timeout = '10s'");
-          }
-          return statements.apply(jdbc);
-        });
+    return database.briefly(jdbc -> {
+      if (dialect == Dialect.POSTGRESQL) {
+        // The last ends the transaction of an instance that freezes with a key locked.
+        jdbc.execute(
+            "set local enable_seqscan = off; set local enable_sort = off;"
+                + " set local idle_in_transaction_session_timeout = '10s'");
+      }
+      return statements.apply(jdbc);
+    });
   }
 
   Counts count(JdbcTemplate jdbc) {
     String waiting =
         "count(*) as calls, min(execution_time) as since from " + name + " where seq > 0";
-    String largest = "select task_key, %s group by task_key order by calls desc limit 1";
+
+    String largest =
+        "select task_key, %s group by task_key order by calls desc limit 1".formatted(waiting);
     RowMapper<KeyBacklog> readLargest =
         (row, index) ->
             new KeyBacklog(
                 requireNonNull(keyIn(row)), row.getLong("calls"), dialect.instant(row, "since"));
-    KeyBacklog top =
-        jdbc.query(largest.formatted(waiting), readLargest).stream()
-            .findFirst()
-            .orElse(KeyBacklog.NONE);
+    KeyBacklog top = jdbc.query(largest, readLargest).stream().findFirst().orElse(KeyBacklog.NONE);
     String behindDead =
         """
         select count(*) from %1$s c join %2$s h on h.task_instance = c.task_instance
           join %2$s w on w.task_key = h.task_key
-        where c.picked = false and c.execution_time = ? and w.seq > 0"""
+        where c.picked = false and c.execution_time = ? and w.seq > 0\
+        """
             .formatted(calls, name);
     long blocked =
-        jdbc.queryForList(behindDead, Long.class, dialect.parameter(CallTable.NEVER)).get(0);
+        jdbc.queryForList(behindDead, Long.class, dialect.parameter(CallTable.NEVER)).getFirst();
     RowMapper<Counts> read =
         (row, index) ->
             new Counts(row.getLong("calls"), blocked, dialect.instant(row, "since"), top);
-    return jdbc.query("select " + waiting, read).get(0);
+    return jdbc.query("select " + waiting, read).getFirst();
   }
 
   /**
@@ -232,20 +232,22 @@ public final class OrderedTable {
    */
   String dueKeyQuery(String names) {
     return """
-        select 1 from (select distinct task_key from %2$s) k where not exists (
-          select 1 from %2$s h join %1$s c on c.task_instance = h.task_instance
-          where h.task_key = k.task_key and h.seq = -1
-            and (case when c.last_failure is null then h.execution_time else c.execution_time end > ?
-              or c.task_name not in (%3$s))) limit 1"""
+    select 1 from (select distinct task_key from %2$s) k where not exists (
+      select 1 from %2$s h join %1$s c on c.task_instance = h.task_instance
+      where h.task_key = k.task_key and h.seq = -1
+        and (case when c.last_failure is null then h.execution_time else c.execution_time end > ?
+          or c.task_name not in (%3$s))) limit 1\
+    """
         .formatted(calls, name, names);
   }
 
   /** The columns {@code task_key} and {@code behind}, for a row {@code c} of the call table. */
   String keyColumns() {
     return """
-        (select task_key from %1$s h where h.task_instance = c.task_instance) as task_key,
-        (select count(*) from %1$s h join %1$s w on w.task_key = h.task_key
-          where h.task_instance = c.task_instance and w.seq > 0) as behind"""
+    (select task_key from %1$s h where h.task_instance = c.task_instance) as task_key,
+    (select count(*) from %1$s h join %1$s w on w.task_key = h.task_key
+      where h.task_instance = c.task_instance and w.seq > 0) as behind\
+    """
         .formatted(name);
   }
 }

@@ -26,22 +26,21 @@ public final class SchedulerDataSource extends DelegatingDataSource {
     boolean inAttempt = hasResource(application);
     Connection connection =
         inAttempt ? DataSourceUtils.doGetConnection(application) : super.getConnection();
-    return LibraryDataSource.proxy(
-        (proxy, method, arguments) -> {
-          String name = method.getName();
-          if (inAttempt && name.equals("getAutoCommit")) {
-            return true; // or db-scheduler would commit the transaction, behind its manager's back
-          }
-          if (inAttempt && name.equals("close")) {
-            DataSourceUtils.doReleaseConnection(connection, application);
-            return null;
-          }
-          if (name.equals("prepareStatement") && tableIsLarge.getAsBoolean()) {
-            // The table is usually near empty, so PostgreSQL caches plans that scan all of it,
-            // and would keep them through a flood. It caches them by the statement's text.
-            arguments[0] = arguments[0] + " /* large table */";
-          }
-          return AopUtils.invokeJoinpointUsingReflection(connection, method, arguments);
-        });
+    return LibraryDataSource.proxy((proxy, method, arguments) -> {
+      String name = method.getName();
+      if (inAttempt && name.equals("getAutoCommit")) {
+        return true; // or db-scheduler would commit the transaction, behind its manager's back
+      }
+      if (inAttempt && name.equals("close")) {
+        DataSourceUtils.doReleaseConnection(connection, application);
+        return null;
+      }
+      if (name.equals("prepareStatement") && tableIsLarge.getAsBoolean()) {
+        // The table is usually near empty, so PostgreSQL caches plans that scan all of it,
+        // and would keep them through a flood. It caches them by the statement's text.
+        arguments[0] = arguments[0] + " /* large table */";
+      }
+      return AopUtils.invokeJoinpointUsingReflection(connection, method, arguments);
+    });
   }
 }

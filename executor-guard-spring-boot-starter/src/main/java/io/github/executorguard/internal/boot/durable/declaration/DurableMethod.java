@@ -110,11 +110,10 @@ public record DurableMethod(
         .filter(declared -> declared.getName().equals(method.getName()))
         .filter(declared -> AopUtils.getMostSpecificMethod(declared, beanType).equals(method))
         .findFirst()
-        .orElseThrow(
-            () ->
-                refusal(
-                    "must be declared by an interface: its bean has a JDK proxy",
-                    "Declare it there, or set spring.aop.proxy-target-class to true"));
+        .orElseThrow(() ->
+            refusal(
+                "must be declared by an interface: its bean has a JDK proxy",
+                "Declare it there, or set spring.aop.proxy-target-class to true"));
   }
 
   @Override

@@ -187,9 +187,8 @@ final class Attempt {
     return thread != null
         && Stream.of(thread.getStackTrace())
             .map(frame -> frame.getClassName() + "." + frame.getMethodName())
-            .anyMatch(
-                frame ->
-                    frame.equals("java.lang.Runtime.exit")
-                        || frame.equals(AbstractApplicationContext.class.getName() + ".close"));
+            .anyMatch(frame ->
+                frame.equals("java.lang.Runtime.exit")
+                    || frame.equals(AbstractApplicationContext.class.getName() + ".close"));
   }
 }

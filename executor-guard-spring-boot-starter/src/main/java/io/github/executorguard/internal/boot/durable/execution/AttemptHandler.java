@@ -103,13 +103,12 @@ final class AttemptHandler {
     if (isStopped()) {
       task.cancel(false);
     }
-    return task.handle(
-        (nothing, failure) -> {
-          inPool.remove(attempt);
-          attempt.outcomeIsKnown();
-          boolean handedBack = failure instanceof CancellationException && isStopped();
-          return failure == null || handedBack ? failure : attempt.realCause(failure);
-        });
+    return task.handle((nothing, failure) -> {
+      inPool.remove(attempt);
+      attempt.outcomeIsKnown();
+      boolean handedBack = failure instanceof CancellationException && isStopped();
+      return failure == null || handedBack ? failure : attempt.realCause(failure);
+    });
   }
 
   private CompletableFuture<?> start(Attempt attempt) {

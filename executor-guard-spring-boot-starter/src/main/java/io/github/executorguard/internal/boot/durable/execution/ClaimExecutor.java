@@ -52,14 +52,13 @@ final class ClaimExecutor extends ThreadPoolExecutor {
 
   private void runHeld(Runnable row) {
     try {
-      super.execute(
-          () -> {
-            try {
-              row.run();
-            } finally {
-              limiter.letGo();
-            }
-          });
+      super.execute(() -> {
+        try {
+          row.run();
+        } finally {
+          limiter.letGo();
+        }
+      });
     } catch (OutOfMemoryError e) {
       limiter.letGo();
       throw e;

@@ -38,10 +38,9 @@ final class Failures {
   /** Whether the database was out of reach, or too busy. */
   static boolean isOutage(Throwable failure) {
     return causes(failure)
-        .anyMatch(
-            cause ->
-                cause instanceof SQLException sql
-                    && !BAD_STATEMENT.matcher(String.valueOf(sql.getSQLState())).matches());
+        .anyMatch(cause ->
+            cause instanceof SQLException sql
+                && !BAD_STATEMENT.matcher(String.valueOf(sql.getSQLState())).matches());
   }
 
   static Stream<Throwable> causes(Throwable failure) {

@@ -59,11 +59,10 @@ final class KeyAdvancer {
   /** For a caller's thread, which must not wait for a second connection. */
   void advanceSoon(String key) {
     if (pending.size() < MAX_PENDING && pending.add(key)) {
-      executor.execute(
-          () -> {
-            pending.remove(key);
-            advance(key);
-          });
+      executor.execute(() -> {
+        pending.remove(key);
+        advance(key);
+      });
     }
   }
 

@@ -27,21 +27,19 @@ final class LoopExecutor extends ScheduledThreadPoolExecutor {
 
   @Override
   public Future<?> submit(Runnable loop) {
-    return repeat(
-        () -> {
-          loop.run();
-          return Long.MAX_VALUE;
-        });
+    return repeat(() -> {
+      loop.run();
+      return Long.MAX_VALUE;
+    });
   }
 
   @Override
   public ScheduledFuture<?> scheduleWithFixedDelay(
       Runnable job, long initialDelay, long delay, TimeUnit unit) {
-    return repeat(
-        () -> {
-          job.run();
-          return unit.toMillis(delay);
-        });
+    return repeat(() -> {
+      job.run();
+      return unit.toMillis(delay);
+    });
   }
 
   /** Runs a job now, and again after the milliseconds that it returns. */

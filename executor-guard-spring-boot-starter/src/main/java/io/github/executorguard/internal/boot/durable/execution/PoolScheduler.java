@@ -107,10 +107,8 @@ public final class PoolScheduler {
   private Task<byte[]> task(MethodRunner method) {
     return Tasks.custom(method.method().name(), byte[].class)
         .onDeadExecution((dead, operations) -> recover(dead.getExecution()))
-        .execute(
-            (instance, context) ->
-                (complete, operations) ->
-                    handler.handle(method, context.getExecution(), operations));
+        .execute((instance, context) ->
+            (complete, operations) -> handler.handle(method, context.getExecution(), operations));
   }
 
   private void recover(Execution execution) {

@@ -61,7 +61,7 @@ public final class SynchronousCalls {
             throw e;
           }
         };
-    var unused = pool.submitStoredCall(method.method().name(), key, task);
+    var _ = pool.submitStoredCall(method.method().name(), key, task);
   }
 
   private void log(MethodRunner method, Throwable failure) {

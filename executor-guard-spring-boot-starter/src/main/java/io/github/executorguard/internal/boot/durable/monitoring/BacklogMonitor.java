@@ -104,8 +104,8 @@ public final class BacklogMonitor {
       return new BacklogFigures(
           stored.sum(), storeFailures.sum(), 0, 0, 0, 0, 0, 0, 0, 0, unreadable, null);
     }
-    CountSample first = recent.get(0);
-    CountSample last = recent.get(recent.size() - 1);
+    CountSample first = recent.getFirst();
+    CountSample last = recent.getLast();
     TableCounts counts = last.counts();
     double seconds = Math.max(1, (double) (last.nanos() - first.nanos()) / 1e9);
     double countAge = (double) (System.nanoTime() - last.nanos()) / 1e9;

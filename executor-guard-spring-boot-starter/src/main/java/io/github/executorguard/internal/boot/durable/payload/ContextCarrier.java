@@ -46,11 +46,10 @@ public final class ContextCarrier {
 
     TraceCarrier(BeanFactory beans) {
       tracing =
-          SingletonSupplier.of(
-              () ->
-                  new Tracing(
-                      beans.getBeanProvider(Tracer.class).getIfUnique(() -> Tracer.NOOP),
-                      beans.getBeanProvider(Propagator.class).getIfUnique(() -> Propagator.NOOP)));
+          SingletonSupplier.of(() ->
+              new Tracing(
+                  beans.getBeanProvider(Tracer.class).getIfUnique(() -> Tracer.NOOP),
+                  beans.getBeanProvider(Propagator.class).getIfUnique(() -> Propagator.NOOP)));
     }
 
     Map<String, String> capture() {

@@ -122,18 +122,17 @@ public final class CallerTransactions {
   /** For a transaction of another manager on the data source, which may have committed already. */
   private TransactionMarker markLate(Consumer<RuntimeException> onLoss) {
     TransactionMarker marker = new TransactionMarker(dataSource);
-    marker.onCommit(
-        () -> {
-          try {
-            if (!marker.hasCommitted()) {
-              // After a failed statement, PostgreSQL would turn the commit into a silent rollback.
-              bound.execute("select 1");
-              commit(bound, connection -> {});
-            }
-          } catch (RuntimeException e) {
-            onLoss.accept(e);
-          }
-        });
+    marker.onCommit(() -> {
+      try {
+        if (!marker.hasCommitted()) {
+          // After a failed statement, PostgreSQL would turn the commit into a silent rollback.
+          bound.execute("select 1");
+          commit(bound, connection -> {});
+        }
+      } catch (RuntimeException e) {
+        onLoss.accept(e);
+      }
+    });
     registerSynchronization(marker);
     return marker;
   }

@@ -42,12 +42,11 @@ final class HibernateSessions {
   private static final class Hibernate {
     static boolean wouldLoseChanges() {
       return TransactionSynchronizationManager.getResourceMap().values().stream()
-          .anyMatch(
-              resource ->
-                  resource instanceof EntityManagerHolder holder
-                      && holder.getEntityManager().getDelegate() instanceof Session session
-                      && !session.isJoinedToTransaction()
-                      && session.isDirty());
+          .anyMatch(resource ->
+              resource instanceof EntityManagerHolder holder
+                  && holder.getEntityManager().getDelegate() instanceof Session session
+                  && !session.isJoinedToTransaction()
+                  && session.isDirty());
     }
 
     static @Nullable Connection find(PlatformTransactionManager manager) {

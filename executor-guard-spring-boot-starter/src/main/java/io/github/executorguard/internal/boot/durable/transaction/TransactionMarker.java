@@ -94,10 +94,9 @@ final class TransactionMarker implements TransactionSynchronization, PriorityOrd
   /** Whether the innermost transaction, on whatever resource, is known to have ended. */
   static boolean currentHasEnded() {
     return getSynchronizations().stream()
-        .anyMatch(
-            synchronization ->
-                synchronization instanceof TransactionMarker marker
-                    && (marker.committed || marker.resourceHasEnded.getAsBoolean()));
+        .anyMatch(synchronization ->
+            synchronization instanceof TransactionMarker marker
+                && (marker.committed || marker.resourceHasEnded.getAsBoolean()));
   }
 
   /** Whether the thread's connection is that of a transaction around the innermost one. */

@@ -15,7 +15,7 @@ final class Requirements {
   /** A type that old releases, which this is not tested with, lack. */
   private static final String DB_SCHEDULER = "com.github.kagkarlsson.scheduler.Resolvable";
 
-  private static final String DEPENDENCY = "com.github.kagkarlsson:db-scheduler:16.7.1";
+  private static final String DEPENDENCY = "com.github.kagkarlsson:db-scheduler:16.12.0";
   private static final String JACKSON_2 = "com.fasterxml.jackson.databind.ObjectMapper";
   private static final String JACKSON_3 = "tools.jackson.databind.ObjectMapper";
 
