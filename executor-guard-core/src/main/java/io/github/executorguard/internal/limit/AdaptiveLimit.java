@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
  * Decides how many tasks a pool runs at once: the fewest that complete the most.
  *
  * <p>It lets enough runs start to fill a {@link Round}, waits until most of them have ended, and
- * moves the limit towards the knee that the {@link CapacityEstimate} then gives. It rises only if
- * tasks waited for it. Now and then it tries a lower or a higher limit, since only that shows the
- * cost without contention, or spare capacity.
+ * moves towards the limit that the {@link CapacityEstimate} then expects to lose least. It rises
+ * only if tasks waited for it. Every other round tries a lower or a higher limit, since only that
+ * shows the cost without contention, or spare capacity. The surer the estimate, the closer the try.
  *
  * <p>If tasks wait and none ends for long, the limit doubles, again and again: the running tasks
  * may hang, or wait for the queued ones. Once tasks end again, those that still hang get a thread
@@ -25,16 +25,16 @@ public final class AdaptiveLimit {
   private static final double RUNS = 25;
 
   /** But no more than this many for each thread, or a limit that is too low would last long. */
-  private static final double WAVES = 4;
+  private static final double WAVES = 3;
 
   /** While the limit climbs, rounds are this much shorter: a step too many is easy to see. */
   private static final double CLIMBING_ROUND = 0.25;
 
   /** A round is judged no sooner than this many long run times after it began. */
-  private static final double MIN_WAIT = 1.1;
+  private static final double MIN_WAIT = 0.9;
 
   /** And no later than this many after it was full, so that an overload is soon left. */
-  private static final double MAX_WAIT = 1.6;
+  private static final double MAX_WAIT = 1.5;
 
   /** Nor later than when this many other runs have ended for each thread: its own may never end. */
   private static final double MAX_WAIT_RUNS = 12;
@@ -42,41 +42,31 @@ public final class AdaptiveLimit {
   /** The first round gets fewer, since the pool may be far too small. */
   private static final double FIRST_WAIT_RUNS = 2;
 
-  /** The first step up, as a share. It costs little if it is wrong, and still shows over noise. */
-  private static final double MIN_STEP = 0.16;
+  /** The limit climbs while the best one is more than this many times as high. */
+  private static final double AHEAD = 1.3;
 
-  /** Steps grow by this factor while the knee stays ahead. Faster growth overshoots on noise. */
-  private static final double STEP_GROWTH = 1.4;
+  /** A step up, as a share, is at most this times the square root of the room to the maximum. */
+  private static final double BOLDNESS = 0.17;
 
-  /** Near the maximum size, a step at most about doubles the limit. */
-  private static final double LARGE_STEP = 0.9;
+  /** But it may always be this large. */
+  private static final double SMALL_STEP = 0.33;
 
-  /** Far below it, an overshoot is less likely, and a step may more than triple the limit. */
-  private static final double LARGEST_STEP = 2.5;
+  /** And never larger than this, since the maximum may be far above the knee. */
+  private static final double LARGEST_STEP = 3;
 
-  /** Between the two, the step is this times the square root of what is left to the maximum. */
-  private static final double BOLDNESS = 0.25;
+  /** A try may lose this share of what the estimate's doubt already costs. */
+  private static final double TRY = 0.3;
 
-  /** A large step starts from this quantile of the knee, since an overshoot is slow to undo. */
-  private static final double SAFE = 0.2;
-
-  /** It needs most of the recent run time to be known: the runs under way may be very slow. */
-  private static final double MAX_GUESSED = 0.35;
-
-  /** Every fourth round tries this quantile, which is the median once the estimate is sure. */
-  private static final double LOW = 0.2;
-
-  /** That try keeps this share of the threads. */
-  private static final double LOWEST_TRY = 0.7;
-
-  /** So many rounds after a rise, a higher limit is tried however sure the estimate is. */
-  private static final int FIRST_CHECK = 10;
-
-  /** Such checks then grow rarer, since each costs throughput, to one in this many rounds. */
-  private static final int CHECK_EVERY = 24;
+  /** In turn, each pair of tries may lose this much more: a sure estimate may be wrong or old. */
+  private static final double[] CHECKS = {0, 0.06, 0, 0.12};
 
   /** One round, which may be an outlier, leaves at least this share of the threads in use. */
-  private static final double DEEPEST_CUT = 0.62;
+  private static final double DEEPEST_CUT = 0.72;
+
+  /**
+   * With more doubt than this, the best limit is a guess: it is not shown, and a drain ignores it.
+   */
+  private static final double UNSURE = 0.3;
 
   /** A silence is a stall after this many run times. Overload can slow tasks nearly so. */
   private static final double STALL_RUNS = 40;
@@ -95,14 +85,11 @@ public final class AdaptiveLimit {
   /** The limit without what stalls have added to it. */
   private int chosen;
 
-  /** The estimate's median, or 0 before the first measurement. */
-  private double knee;
+  /** The estimate's best limit, or 0 before the first measurement. */
+  private double best;
 
-  private double step = LARGEST_STEP;
-  private int checkAfter = FIRST_CHECK;
-  private long checkedAt;
+  private boolean climbing = true;
   private long decisions;
-  private boolean checking;
   private boolean failing;
 
   /** The full round that the next decision waits for. */
@@ -211,7 +198,7 @@ public final class AdaptiveLimit {
     if (deadline - now > 0) {
       double runTime = Math.max(estimate.meanRunTime(), stalled ? (double) stallAfter : 0);
       double needed = waitingNow * runTime / (HURRY * (double) (deadline - now));
-      raiseTo(Math.min(needed, knee == 0 ? max : estimate.quantile(1 - SAFE)));
+      raiseTo(Math.min(needed, isUnsure() ? max : best));
     }
   }
 
@@ -230,6 +217,10 @@ public final class AdaptiveLimit {
     this.deadline = deadline;
   }
 
+  private boolean isUnsure() {
+    return best == 0 || estimate.doubt() > UNSURE;
+  }
+
   private void raiseTo(double threads) {
     int before = limit;
     moveTo(Math.max(chosen, threads));
@@ -246,7 +237,7 @@ public final class AdaptiveLimit {
   }
 
   private boolean isFull(Round round, long now) {
-    double size = step >= LARGE_STEP ? CLIMBING_ROUND : 1;
+    double size = climbing ? CLIMBING_ROUND : 1;
     double runs =
         Math.max(size * Math.min(RUNS * estimate.runVariance(), WAVES * chosen), chosen / 2.0);
     return round.started() > 0
@@ -255,14 +246,14 @@ public final class AdaptiveLimit {
   }
 
   private boolean isReady(Round round, long now) {
-    double otherRuns = (knee == 0 ? FIRST_WAIT_RUNS : MAX_WAIT_RUNS) * limit;
+    double otherRuns = (best == 0 ? FIRST_WAIT_RUNS : MAX_WAIT_RUNS) * limit;
     return (round.hasMostlyEnded() && round.age(now) >= MIN_WAIT * estimate.longRunTime())
         || now - awaitedSince >= maxWait()
         || (endedSinceAwaited >= otherRuns && now - awaitedSince >= MIN_ROUND);
   }
 
   private long maxWait() {
-    return knee == 0
+    return best == 0
         ? Long.MAX_VALUE
         : (long) Math.max(MIN_ROUND, MAX_WAIT * estimate.longRunTime());
   }
@@ -270,52 +261,39 @@ public final class AdaptiveLimit {
   private void decide(Round round, long now) {
     failing = round.succeeded() == 0 && round.hasMostlyEnded();
     if (failing) {
-      step = MIN_STEP;
       moveTo(chosen / 2.0); // they may all be timing out from overload
       return;
     }
     estimate.update(round, now);
-    knee = estimate.quantile(0.5);
+    best = estimate.best();
+    climbing = best > AHEAD * chosen;
+    decisions++;
     stallAfter = Math.max(MIN_STALL, (long) (STALL_RUNS * estimate.meanRunTime()));
     double wanted = wanted();
     if (waitedForLimit) {
-      wanted = Math.min(wanted, highest());
+      double step =
+          Math.clamp(BOLDNESS * Math.sqrt((double) max / chosen), SMALL_STEP, LARGEST_STEP);
+      wanted = Math.min(wanted, Math.ceil(chosen * (1 + step)));
     } else if (round.hasFixedCallers() && Long.bitCount(decisions) == 1) {
       // The callers may be past the knee, and only a cut shows that. It becomes ever rarer.
       wanted = 0;
-      step = MIN_STEP;
     } else if (wanted >= round.threads()) {
       return; // the limit holds nothing back, and a light load is no reason to move it
     }
     moveTo(Math.max(wanted, DEEPEST_CUT * Math.min(chosen, round.threads())));
   }
 
-  /** Returns the knee, or a limit to try. A check goes on for as long as the knee keeps up. */
+  /** Returns the best limit, or one to try. */
   private double wanted() {
-    decisions++;
-    boolean keptUp = checking && Math.round(knee) >= chosen;
-    if (keptUp || step >= LARGE_STEP) {
-      checkAfter = FIRST_CHECK;
-      checkedAt = decisions;
+    if (climbing || decisions % 2 == 1) {
+      return best;
     }
-    checking = waitedForLimit && chosen < max && (keptUp || decisions - checkedAt >= checkAfter);
-    if (checking) {
-      checkAfter = Math.min(2 * checkAfter, CHECK_EVERY);
-      checkedAt = decisions;
-      return max;
-    }
-    double lowest = Math.min(inRange(knee) - 1, inRange(knee) * LOWEST_TRY);
-    return decisions % 4 == 2 ? Math.max(lowest, estimate.quantile(LOW)) : knee;
-  }
-
-  /** Adjusts the step, and returns how high it reaches. */
-  private double highest() {
-    double bold = Math.min(LARGEST_STEP, BOLDNESS * Math.sqrt((double) max / chosen));
-    boolean ahead = checking || knee > chosen * (1 + Math.min(1, step));
-    step = ahead ? Math.min(step * STEP_GROWTH, Math.max(LARGE_STEP, bold)) : MIN_STEP;
-    double reach = 1 + (estimate.guessedShare() > MAX_GUESSED ? MIN_STEP : step);
-    double from = checking ? chosen : Math.min(chosen, estimate.quantile(SAFE));
-    return Math.max(chosen, Math.ceil(from * reach));
+    int pair = (int) (decisions / 4 % CHECKS.length);
+    double stake = TRY * estimate.doubt() + CHECKS[pair];
+    double least = pair == CHECKS.length - 1 ? Math.rint(best) + 1 : 0; // even from 1 to 2
+    return decisions % 4 == 0
+        ? estimate.lowestWithin(stake)
+        : Math.max(least, estimate.highestWithin(stake));
   }
 
   private void moveTo(double wanted) {
@@ -341,20 +319,20 @@ public final class AdaptiveLimit {
   }
 
   private String reason() {
-    long best = Math.round(knee);
+    long rounded = Math.round(best);
     if (stalled) {
       return "tasks were waiting and none of the running ones ended";
     } else if (failing) {
       return "every recent task failed or timed out";
-    } else if (best == 0) {
+    } else if (isUnsure()) {
       return "the pool has not yet been busy for long enough to find a better one";
-    } else if (best > 1.5 * chosen || best >= max) {
+    } else if (rounded > 1.5 * chosen || rounded >= max) {
       return "more threads have so far completed more tasks; "
           + (limit == max ? "max-size allows no more" : "it rises while tasks wait");
-    } else if (best < min) {
+    } else if (rounded < min) {
       return "core-size allows no less, though fewer threads would complete as many tasks";
     }
     return "about %d at once complete the most, and with more they only take longer or fail"
-        .formatted(best);
+        .formatted(rounded);
   }
 }

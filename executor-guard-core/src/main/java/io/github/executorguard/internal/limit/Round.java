@@ -6,35 +6,30 @@ package io.github.executorguard.internal.limit;
  * long as the round is kept. Not thread-safe.
  */
 final class Round {
-  /** Two ways to average run times. Each is blind where the other is not. */
-  enum Mean {
-    /** It gives the throughput, even if only some tasks contend. But a few long runs sway it. */
-    ARITHMETIC(6),
-    /** It is steady however widely run times vary. But it hardly sees the slowing of a few. */
-    GEOMETRIC(1.3);
-
-    /** The variance of a single run, if run times have a heavy tail. */
-    final double heavyTail;
-
-    Mean(double heavyTail) {
-      this.heavyTail = heavyTail;
-    }
-  }
 
   /** A run that is under way is taken to last this many times as long as it has so far. */
-  private static final double GUESS = 1.5;
+  private static final double GUESS = 1.45;
 
   /** How far any measurement is off, for reasons that do not average out. */
-  private static final double NOISE = 0.02;
+  private static final double NOISE = 0.045;
 
   /** Once this share of the runs has ended, the guess for the rest is of use. */
   private static final double MOST = 0.85;
 
   /** A queue delays a run by the load at its start, and a processor by the later load too. */
-  private static final double NEXT_LOAD = 0.4;
+  private static final double NEXT_LOAD = 0.25;
+
+  /** The logarithm of a mean is too low by up to half its variance, which favours small rounds. */
+  private static final double BIAS = 0.35;
 
   /** A failure counts twice: one that is instant takes no time, but its task is lost. */
   private static final double FAILURE_WEIGHT = 2;
+
+  /** Failures count up to this many runs for each success: one thread can fail any number. */
+  private static final double MAX_TRIES = 3;
+
+  /** The most by which failures multiply the cost. */
+  static final double MAX_FAILURE_COST = Math.pow(MAX_TRIES, FAILURE_WEIGHT);
 
   /** With fewer at once than this, tasks that arrive at random also look like fixed callers. */
   private static final int SEVERAL = 5;
@@ -52,13 +47,11 @@ final class Round {
   // Sums over the successful runs, of the time for each task.
   private double timeSum;
   private double timeSquares;
-  private double logSum;
-  private double logSquares;
 
   void open(long now) {
     openedAt = now;
     started = running = succeeded = peakThreads = 0;
-    threadSum = startSum = timeSum = timeSquares = logSum = logSquares = 0;
+    threadSum = startSum = timeSum = timeSquares = 0;
   }
 
   void onStart(long startedAt, int threads) {
@@ -74,12 +67,9 @@ final class Round {
     startSum -= (double) (startedAt - openedAt);
     if (successes > 0) {
       double time = Math.max(1.0, (double) (now - startedAt)) / successes;
-      double log = Math.log(time);
       succeeded++;
       timeSum += time;
       timeSquares += time * time;
-      logSum += log;
-      logSquares += log * log;
     }
   }
 
@@ -126,40 +116,33 @@ final class Round {
     return running == 0 ? 1 : Math.max(1, GUESS * ((double) age(now) - startSum / running));
   }
 
-  double guessedTime(long now) {
-    return running * guess(now);
+  double endedTime() {
+    return timeSum;
   }
 
   double totalTime(long now) {
-    return timeSum + guessedTime(now);
+    return timeSum + running * guess(now);
   }
 
   double totalSquares(long now) {
-    return timeSquares + guessedTime(now) * guess(now);
+    return timeSquares + running * guess(now) * guess(now);
   }
 
-  private double logMean(Mean mean, long now) {
-    return mean == Mean.ARITHMETIC
-        ? Math.log(totalTime(now) / samples())
-        : (logSum + running * Math.log(guess(now))) / samples();
-  }
-
-  /** Returns the logarithm of the time for each success. */
-  double cost(Mean mean, long now) {
-    return logMean(mean, now) + FAILURE_WEIGHT * Math.log((double) started / samples());
+  /** Returns the logarithm of the time for each success, given the variance of a run's time. */
+  double cost(double ofOneRun, long now) {
+    double mean = totalTime(now) / samples() * (1 + BIAS * ofOneRun / samples());
+    return Math.log(mean)
+        + FAILURE_WEIGHT * Math.log(Math.min(MAX_TRIES, (double) started / samples()));
   }
 
   /** Returns the sum of the runs' squared distances from the mean, relative to the mean. */
-  double deviations(Mean mean, long now) {
-    double logMean = logMean(mean, now);
-    double logGuess = Math.log(guess(now));
-    return mean == Mean.ARITHMETIC
-        ? totalSquares(now) / Math.exp(2 * logMean) - samples()
-        : logSquares + running * logGuess * logGuess - samples() * logMean * logMean;
+  double deviations(long now) {
+    double mean = totalTime(now) / samples();
+    return totalSquares(now) / (mean * mean) - samples();
   }
 
   /** Returns the variance of {@link #cost}, given that of a run's time and how often runs fail. */
-  double variance(double ofOneRun, double failureShare) {
+  double noise(double ofOneRun, double failureShare) {
     double failures = Math.max(failureShare, 1 - (double) samples() / started);
     return (ofOneRun + FAILURE_WEIGHT * FAILURE_WEIGHT * failures) / samples() + NOISE * NOISE;
   }

@@ -134,9 +134,11 @@ class AdaptiveLimitTests {
     assertThat(pool.run(30)).isGreaterThan(0.85 * 200);
   }
 
-  @Test
-  void takesNoQuickFailureForThroughput() {
+  @ParameterizedTest
+  @ValueSource(doubles = {0.1, 0.001})
+  void takesNoQuickFailureForThroughput(double refusalTime) {
     pool.refusesAbove = 12;
+    pool.refusalTime = refusalTime;
 
     assertThat(pool.run(20)).isGreaterThan(0.9 * 12);
     assertThat(pool.meanLimit()).isLessThan(13);
@@ -268,6 +270,40 @@ class AdaptiveLimitTests {
     assertThat(cold.run(4)).isGreaterThan(0.8 * 20);
   }
 
+  @Test
+  void namesNoSizeAfterASingleTask() {
+    SimulatedPools cold = withOneTaskStarted(2, 8);
+    cold.run(9);
+
+    assertThat(cold.first().explain()).contains("not yet been busy for long enough");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"EVEN", "EXPONENTIAL"})
+  void climbsWhileADownstreamWithASerialPartStillGains(TaskTime time) {
+    pool.slowdown = callers -> 1 + (callers - 1) / 8.0; // it approaches 8 threads' worth
+    pool.taskTime = time;
+    pool.run(20);
+
+    assertThat(pool.run(20)).isGreaterThan(0.85 * 8);
+  }
+
+  @ParameterizedTest
+  @EnumSource(TaskTime.class)
+  void keepsUpForMinutesWhileTheKneeMoves(TaskTime time) {
+    for (int seed = 0; seed < 3; seed++) {
+      SimulatedPools lasting = new SimulatedPools(1, 1, 200, 7919L * seed);
+      lasting.taskMillis = 50;
+      lasting.taskTime = time;
+      for (int knee : List.of(12, 40, 8)) {
+        lasting.slowdown = knee(knee, 1.5);
+        lasting.run(30);
+
+        assertThat(lasting.run(30)).as("knee %d", knee).isGreaterThan(0.75 * knee);
+      }
+    }
+  }
+
   /** Later tasks take 50 ms, and have a knee of 20. */
   private static SimulatedPools withOneTaskStarted(int core, double seconds) {
     SimulatedPools cold = new SimulatedPools(1, core, 64, core);
@@ -322,6 +358,6 @@ class AdaptiveLimitTests {
     SimulatedPools three = new SimulatedPools(3, 1, 64, 1);
     three.slowdown = knee(30, 2);
 
-    assertThat(three.run(120)).isGreaterThan(0.75 * 30);
+    assertThat(three.run(120)).isGreaterThan(0.85 * 30);
   }
 }

@@ -49,8 +49,11 @@ final class SimulatedPools {
   /** By what factor a task is slower if it starts as one of this many. */
   IntToDoubleFunction slowdown = callers -> 1;
 
-  /** Calls beyond this many at once fail in a tenth of the time. */
+  /** Calls beyond this many at once fail. */
   int refusesAbove = Integer.MAX_VALUE;
+
+  /** A refusal takes this share of the time. */
+  double refusalTime = 0.1;
 
   double failureShare;
 
@@ -86,7 +89,10 @@ final class SimulatedPools {
     long successes = 0;
     meanLimit = 0;
     while (now < end) {
-      long arrival = now + (long) Math.min(1e18, 1e9 * random.nextExponential() / arrivalRate);
+      long arrival =
+          arrivalRate == 0
+              ? Long.MAX_VALUE
+              : now + (long) (1e9 * random.nextExponential() / arrivalRate);
       long next = Math.min(end, arrival);
       for (Pool pool : pools) {
         startTasks(pool);
@@ -116,7 +122,7 @@ final class SimulatedPools {
       now++; // as on a real clock, a start comes after what allowed it
       boolean isServed = served < refusesAbove;
       served += isServed ? 1 : 0;
-      double factor = isServed ? slowdown.applyAsDouble(served) : 0.1;
+      double factor = isServed ? slowdown.applyAsDouble(served) : refusalTime;
       double own = taskTime.draw(random);
       double millis = taskMillis * own * (own == CACHED ? 1 : factor);
       boolean succeeds = isServed && millis <= timeoutMillis && random.nextDouble() >= failureShare;
