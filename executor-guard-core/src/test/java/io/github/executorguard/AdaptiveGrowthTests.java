@@ -89,8 +89,10 @@ class AdaptiveGrowthTests {
       });
     }
     await().until(() -> pool.getActiveCount() == 1);
-    fixture.pass(ofMillis(400));
-    await().until(() -> pool.getActiveCount() == 2);
+    for (int threads : new int[] {2, 4, 8}) { // by then the tasks are too slow for a climb
+      fixture.pass(ofMillis(200L * threads));
+      await().until(() -> pool.getActiveCount() == threads);
+    }
 
     pool.shutdown(); // the clock stands still, so no further stall raises the limit
 

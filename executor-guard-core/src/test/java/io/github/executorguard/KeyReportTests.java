@@ -6,6 +6,7 @@ import static io.github.executorguard.PoolFixture.sized;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.executorguard.PoolProfile.Growth;
 import io.github.executorguard.PoolProfile.Rejection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -65,6 +66,20 @@ class KeyReportTests {
       assertThat(load.report().diagnosis().summary()).startsWith("Saturated").doesNotContain("key");
       assertThat(load.report().recommendation().sizes().coreSize()).isGreaterThan(5);
     }
+  }
+
+  @Test
+  void orderedKeysThatWaitForAnAdaptiveLimitAreNotBlamed() {
+    GuardedExecutor pool =
+        fixture.timed(
+            sized(2, 8, 12).growth(Growth.ADAPTIVE).ordered(true).rejection(Rejection.DROP));
+    Supplier<String> keys = inTurn(10);
+    IntStream.range(0, 30).forEach(_ -> pool.forKey(keys.get()).submit(fixture::hold));
+    await().until(() -> pool.getActiveCount() == 2 && pool.snapshot().queued() == 18);
+
+    assertThat(PoolReport.of(pool).diagnosis().summary())
+        .startsWith("Saturated")
+        .doesNotContain("its own keys");
   }
 
   @Test

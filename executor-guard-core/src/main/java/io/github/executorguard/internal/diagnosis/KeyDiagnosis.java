@@ -21,6 +21,10 @@ final class KeyDiagnosis {
   private final PoolProfile profile;
   private final PoolSnapshot gauges;
   private final boolean paused;
+
+  /** How many threads the pool would use before it lets a task wait. */
+  private final int threads;
+
   private final IntervalStats minute;
   private final List<KeyUsage> keys;
 
@@ -29,11 +33,13 @@ final class KeyDiagnosis {
       PoolProfile profile,
       PoolSnapshot gauges,
       boolean paused,
+      int limit,
       IntervalStats minute,
       List<KeyUsage> keys) {
     this.profile = profile;
     this.gauges = gauges;
     this.paused = paused;
+    this.threads = Math.min(limit, Bounds.threadsBeforeQueue(profile));
     this.minute = minute;
     this.keys = keys;
   }
@@ -101,7 +107,7 @@ final class KeyDiagnosis {
             .toList();
     return limitsKeys()
         && !atLimit.isEmpty()
-        && (gauges.active() < Bounds.threadsBeforeQueue(profile)
+        && (gauges.active() < threads
             || 2L * atLimit.stream().mapToInt(KeyUsage::queued).sum() > gauges.queued());
   }
 
@@ -109,7 +115,7 @@ final class KeyDiagnosis {
   private boolean queuedBesideIdleThreads() {
     return limitsKeys()
         && minute.peak(SecondStats::peakQueued) > 0
-        && minute.peak(SecondStats::peakActive) < Bounds.threadsBeforeQueue(profile);
+        && minute.peak(SecondStats::peakActive) < threads;
   }
 
   private boolean limitsKeys() {

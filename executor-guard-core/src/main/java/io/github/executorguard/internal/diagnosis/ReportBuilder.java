@@ -40,7 +40,7 @@ public final class ReportBuilder {
     IntervalStats minute = new IntervalStats(lastMinute);
     Diagnosis diagnosis =
         new Diagnoser(profile, snapshot, paused, minute, usual, running).diagnose();
-    KeyDiagnosis byKey = new KeyDiagnosis(profile, snapshot, paused, minute, keys);
+    KeyDiagnosis byKey = new KeyDiagnosis(profile, snapshot, paused, limit.tasks(), minute, keys);
     Map<String, Long> counts = new LinkedHashMap<>();
     counts.put("submitted", snapshot.submitted());
     counts.put("saturated", snapshot.saturated());

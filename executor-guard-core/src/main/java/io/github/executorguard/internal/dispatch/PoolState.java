@@ -489,7 +489,7 @@ final class PoolState {
     while (!pauseCallbacks.isEmpty() && workers.busy() == 0) {
       Runnable callback = pauseCallbacks.getFirst();
       afterUnlock.run(() -> runtime.runPauseCallback(callback));
-      pauseCallbacks.remove(0);
+      pauseCallbacks.removeFirst();
     }
   }
 

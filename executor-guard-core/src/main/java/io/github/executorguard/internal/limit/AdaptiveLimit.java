@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * may hang, or wait for the queued ones. Once tasks end again, those that still hang get a thread
  * each on top of the chosen limit.
  *
+ * <p>If too many tasks in a row fail quickly, the limit drops to those that still run, until the
+ * round ends.
+ *
  * <p>Times are in nanoseconds. The constants were chosen by simulation. Only the constructor,
  * {@link #setRange} and {@link #explain} need memory. Not thread-safe.
  */
@@ -74,6 +77,12 @@ public final class AdaptiveLimit {
   /** And never before this, so that a pause of the JVM or the network is not one. */
   private static final long MIN_STALL = 300_000_000;
 
+  /** A drain with time for this many runs can afford the climb, which is safer than a jump. */
+  private static final double CLIMB_RUNS = 15;
+
+  /** Fewer failures in a row than this never hold the limit back. */
+  private static final int FEW_FAILURES = 4;
+
   /** A drain aims to use this share of its time, since the last tasks must also end within it. */
   private static final double HURRY = 0.33;
 
@@ -91,6 +100,11 @@ public final class AdaptiveLimit {
   private boolean climbing = true;
   private long decisions;
   private boolean failing;
+
+  private int failuresInRow;
+
+  /** The most that may run until the round ends, since more have begun to fail. */
+  private int ceiling = Integer.MAX_VALUE;
 
   /** The full round that the next decision waits for. */
   private @Nullable Round awaited;
@@ -162,7 +176,18 @@ public final class AdaptiveLimit {
       stalled = false;
       measuredSinceStall = false;
     }
-    limit = inRange(chosen + stalledRuns);
+    failuresInRow = successes > 0 ? 0 : failuresInRow + 1;
+    if (failuresInRow >= FEW_FAILURES
+        && now - startedAt < estimate.meanRunTime() / 2
+        && estimate.isTooManyFailures(failuresInRow)) {
+      ceiling = Math.min(ceiling, running - 1); // one thread too many can fail a whole queue
+      estimate.roundOf(startedAt).onHeldBack();
+    }
+    applyChosen();
+  }
+
+  private void applyChosen() {
+    limit = inRange(Math.min(chosen + stalledRuns, ceiling));
   }
 
   /** Takes note of the tasks that run, and of those that could start if the limit allowed. */
@@ -195,10 +220,10 @@ public final class AdaptiveLimit {
       waitedForLimit = false;
       measuredSinceStall = true;
     }
-    if (deadline - now > 0) {
-      double runTime = Math.max(estimate.meanRunTime(), stalled ? (double) stallAfter : 0);
-      double needed = waitingNow * runTime / (HURRY * (double) (deadline - now));
-      raiseTo(Math.min(needed, isUnsure() ? max : best));
+    double left = (double) (deadline - now);
+    double runTime = Math.max(estimate.meanRunTime(), stalled ? (double) stallAfter : 0);
+    if (left > 0 && left < CLIMB_RUNS * runTime) {
+      raiseTo(Math.min(waitingNow * runTime / (HURRY * left), isUnsure() ? max : best));
     }
   }
 
@@ -209,10 +234,13 @@ public final class AdaptiveLimit {
 
   /** Lets one task more start than now run, because they cannot end without it. */
   public void raiseAbove(int runningNow) {
+    ceiling = Integer.MAX_VALUE;
     raiseTo(runningNow + 1 - stalledRuns);
   }
 
-  /** Until then, skips the climb as far as the waiting tasks need it, but not past a known knee. */
+  /**
+   * If that leaves no time to climb, rises as far as the waiting tasks need, up to a known knee.
+   */
   public void finishBy(long deadline) {
     this.deadline = deadline;
   }
@@ -233,6 +261,8 @@ public final class AdaptiveLimit {
 
   private void openRound() {
     estimate.openRound(latestTime + 1);
+    ceiling = Integer.MAX_VALUE;
+    limit = Math.max(limit, inRange(chosen + stalledRuns));
     awaited = awaited == estimate.current() ? null : awaited; // so old that it has been reused
   }
 
@@ -242,7 +272,9 @@ public final class AdaptiveLimit {
         Math.max(size * Math.min(RUNS * estimate.runVariance(), WAVES * chosen), chosen / 2.0);
     return round.started() > 0
         && round.age(now) >= size * MIN_ROUND
-        && (round.started() >= runs || (round.age(now) >= maxWait() && !round.hasMostlyEnded()));
+        && (round.started() >= runs
+            || limit < chosen
+            || (round.age(now) >= maxWait() && !round.hasMostlyEnded()));
   }
 
   private boolean isReady(Round round, long now) {
@@ -259,7 +291,10 @@ public final class AdaptiveLimit {
   }
 
   private void decide(Round round, long now) {
-    failing = round.succeeded() == 0 && round.hasMostlyEnded();
+    failing =
+        round.succeeded() == 0
+            && round.hasMostlyEnded()
+            && estimate.isTooManyFailures(round.started());
     if (failing) {
       moveTo(chosen / 2.0); // they may all be timing out from overload
       return;
@@ -302,7 +337,7 @@ public final class AdaptiveLimit {
       chosen = inRange(wanted);
       openRound();
     }
-    limit = inRange(chosen + stalledRuns);
+    applyChosen();
   }
 
   private int inRange(double threads) {
@@ -324,6 +359,8 @@ public final class AdaptiveLimit {
       return "tasks were waiting and none of the running ones ended";
     } else if (failing) {
       return "every recent task failed or timed out";
+    } else if (limit < chosen) {
+      return "several tasks in a row have just failed";
     } else if (isUnsure()) {
       return "the pool has not yet been busy for long enough to find a better one";
     } else if (rounded > 1.5 * chosen || rounded >= max) {

@@ -23,6 +23,9 @@ final class CapacityEstimate {
   /** The wait for long runs is at most this many mean run times, since a run may never end. */
   private static final double LONGEST_WAIT = 12;
 
+  /** What is less likely than this is not put down to chance, even among thousands of runs. */
+  private static final double CHANCE = 1e-6;
+
   private final Round[] rounds = new Round[ROUNDS];
   private final Round unread = new Round();
   private int newest;
@@ -84,7 +87,7 @@ final class CapacityEstimate {
     return unread;
   }
 
-  /** Estimates from this round and the older ones. It must have samples. */
+  /** Estimates from this round and the older ones. */
   void update(Round latest, long now) {
     measureNoise(now);
     fit.copy(settled);
@@ -104,7 +107,11 @@ final class CapacityEstimate {
 
   private void add(Round round, long now, CurveFit to) {
     if (round.samples() > 0) {
-      to.add(round.threads(), round.cost(runVariance, now), round.noise(runVariance, failureShare));
+      to.add(
+          round.threads(),
+          round.cost(runVariance, now),
+          round.noise(runVariance, failureShare),
+          round.hasFailures());
     }
   }
 
@@ -141,7 +148,12 @@ final class CapacityEstimate {
       succeeded += round.succeeded();
     }
     meanRunTime = succeeded == 0 ? meanRunTime : ended / succeeded;
-    longRunTime = Math.min(squares / time, LONGEST_WAIT * meanRunTime);
+    longRunTime = time == 0 ? longRunTime : Math.min(squares / time, LONGEST_WAIT * meanRunTime);
+  }
+
+  /** Returns whether so many failures in a row are too many for chance. */
+  boolean isTooManyFailures(int inRow) {
+    return Math.pow(failureShare, inRow) < CHANCE;
   }
 
   /** Returns the limit that is expected to lose least. */

@@ -11,8 +11,13 @@ enum Contention {
   QUEUES(0, 0, load -> pastKnee(load, 1)),
   THRASHES_MILDLY(0, 0, load -> pastKnee(load, 1.7)),
   THRASHES(1, 1, load -> pastKnee(load, 2.7)),
-  /** It fails what it cannot serve. The cost of failures has a ceiling. */
-  REFUSES(1, 1, load -> Math.min(Round.MAX_FAILURE_COST, pastKnee(load, 16))),
+  /** Ever more tasks fail or time out. */
+  FAILS(1, 1, load -> pastKnee(load, 8)),
+  /**
+   * It fails at once what it cannot serve, so the first thread too many can fail any number of
+   * tasks.
+   */
+  REFUSES(1, 1, load -> load > 1 ? Round.MAX_FAILURE_COST : 1),
   /** It thrashes, and other pools cause part of the load. So this pool sees part of its effect. */
   SHARED(6, 0, load -> pastKnee(load, 0.6)),
   /** Part of each call is serial. The knee is where 15/16 of the highest throughput is reached. */
@@ -28,6 +33,9 @@ enum Contention {
 
   /** No overload counts as worse than this, or an unlikely one would stop the climb. */
   private static final double WORST_LOSS = 1.75;
+
+  /** Refusals cost few tasks, because the limit drops as soon as they begin. */
+  private static final double REFUSAL_LOSS = 0.08;
 
   /** The price of threads past the knee, even where they do no harm. */
   private static final double EXCESS = 0.08;
@@ -67,7 +75,7 @@ enum Contention {
     }
     double lost =
         this == REFUSES
-            ? 1 - 1 / slower
+            ? REFUSAL_LOSS
             : Math.max(0, 1 - load / slower) * Math.pow(slower, LINGERING);
     return Math.min(WORST_LOSS, lost) + EXCESS * Math.log(load);
   }

@@ -28,8 +28,11 @@ final class CurveFit {
   /** The penalty for a moved knee, as a squared error: nearly four standard deviations. */
   private static final double MOVED_KNEE = 15;
 
-  /** Every other curve starts again with this more variance, in case the base cost changed too. */
-  private static final double UNKNOWN_BASE = 0.03;
+  /** What a moved knee pays more, if it also takes any base cost. */
+  private static final double BOTH = 10;
+
+  /** The variance of a base cost of which nothing is known. */
+  private static final double UNKNOWN = 1e9;
 
   /** The penalty for a new base cost, and so the most that one outlier can add. */
   private static final double NEW_BASE = 18;
@@ -72,7 +75,7 @@ final class CurveFit {
     bases = new double[errors.length];
     variances = new double[errors.length];
     Arrays.setAll(errors, curve -> KINDS[curve / knees].firstPenalty);
-    Arrays.fill(variances, 1e9); // nothing is known
+    Arrays.fill(variances, UNKNOWN);
   }
 
   private static double[] tableOf(DoubleUnaryOperator ofLoad) {
@@ -85,9 +88,19 @@ final class CurveFit {
     return Math.exp(step * SPACING);
   }
 
+  private static double positionOf(double threads) {
+    return Math.clamp(Math.log(threads) / SPACING, 0, STEPS - 1);
+  }
+
   /** Returns the nearest step. */
   static int stepOf(double threads) {
-    return Math.clamp(Math.round(Math.log(threads) / SPACING), 0, STEPS - 1);
+    return (int) Math.round(positionOf(threads));
+  }
+
+  /** Refusals begin at a whole number. A knee less than a step below that fits with or without. */
+  private static double refusalStep(double threads, boolean failures) {
+    double position = positionOf(threads - 0.5);
+    return failures ? Math.ceil(position) : Math.floor(position);
   }
 
   /** The other fit must have the same maximum. */
@@ -98,22 +111,29 @@ final class CurveFit {
     best = other.best;
   }
 
-  /** Adds a measurement that is newer than all before it. */
-  void add(double threads, double cost, double noise) {
-    int offset = STEPS + stepOf(threads);
+  /** Adds a measurement that is newer than all before it, and says whether any of it failed. */
+  void add(double threads, double cost, double noise, boolean failures) {
+
     double bestError = errors[best];
     double bestBase = bases[best];
     double bestVariance = variances[best];
     best = 0;
     for (int kind = 0, curve = 0; kind < KINDS.length; kind++) {
-      double restart = MOVED_KNEE + KINDS[kind].laterPenalty;
+      double[] slowdowns = SLOWDOWNS[kind];
+      boolean refuses = KINDS[kind] == Contention.REFUSES;
+      double position = refuses ? refusalStep(threads, failures) : positionOf(threads);
+      int offset = STEPS + (int) position;
       for (int knee = 0; knee < knees; knee++, curve++) {
+        // Every other knee allows for a new base cost too, in case the best curve's is wrong.
+        boolean anyBase = knee % 2 == 1;
+        double restart = MOVED_KNEE + KINDS[kind].laterPenalty + (anyBase ? BOTH : 0);
         boolean moved = errors[curve] - bestError > restart;
         double base = moved ? bestBase : bases[curve];
-        double variance =
-            (moved ? bestVariance + knee % 2 * UNKNOWN_BASE : variances[curve]) + DRIFT;
-        double miss = cost - SLOWDOWNS[kind][offset - knee] - base;
-        double error = miss * miss / (variance + noise);
+        double variance = (moved ? (anyBase ? UNKNOWN : bestVariance) : variances[curve]) + DRIFT;
+        double below = slowdowns[offset - knee];
+        double miss = cost - base - below - position % 1 * (slowdowns[offset - knee + 1] - below);
+        double error =
+            refuses && !failures && below > 0 ? NEW_BASE : miss * miss / (variance + noise);
         double gain = error > NEW_BASE ? 1 : variance / (variance + noise);
         errors[curve] = (moved ? restart : errors[curve] - bestError) + Math.min(error, NEW_BASE);
         bases[curve] = base + gain * miss;

@@ -39,6 +39,7 @@ final class Round {
   private int running;
   private int succeeded;
   private int peakThreads;
+  private boolean heldBack;
   private double threadSum;
 
   /** For the runs under way, the sum of their start times, counted from {@link #openedAt}. */
@@ -50,6 +51,7 @@ final class Round {
 
   void open(long now) {
     openedAt = now;
+    heldBack = false;
     started = running = succeeded = peakThreads = 0;
     threadSum = startSum = timeSum = timeSquares = 0;
   }
@@ -78,6 +80,11 @@ final class Round {
     threadSum *= Math.pow(factor, NEXT_LOAD * running / Math.max(1, started));
   }
 
+  /** Failures made the limit drop. They count as if they had gone on. */
+  void onHeldBack() {
+    heldBack = true;
+  }
+
   long age(long now) {
     return now - openedAt;
   }
@@ -95,6 +102,10 @@ final class Round {
     return succeeded + running;
   }
 
+  boolean hasFailures() {
+    return samples() < started;
+  }
+
   boolean hasMostlyEnded() {
     return started - running >= MOST * started;
   }
@@ -104,7 +115,7 @@ final class Round {
    * failed, it is the most: a downstream refuses at the peaks, too quickly to raise a mean.
    */
   double threads() {
-    return samples() < started ? peakThreads : Math.max(1, threadSum / started);
+    return hasFailures() ? peakThreads : Math.max(1, threadSum / started);
   }
 
   /** Returns whether several callers each start a run as soon as their last one has ended. */
@@ -131,8 +142,8 @@ final class Round {
   /** Returns the logarithm of the time for each success, given the variance of a run's time. */
   double cost(double ofOneRun, long now) {
     double mean = totalTime(now) / samples() * (1 + BIAS * ofOneRun / samples());
-    return Math.log(mean)
-        + FAILURE_WEIGHT * Math.log(Math.min(MAX_TRIES, (double) started / samples()));
+    double tries = heldBack ? MAX_TRIES : Math.min(MAX_TRIES, (double) started / samples());
+    return Math.log(mean) + FAILURE_WEIGHT * Math.log(tries);
   }
 
   /** Returns the sum of the runs' squared distances from the mean, relative to the mean. */

@@ -156,8 +156,7 @@ public final class ThrottledLossLog {
     PoolCounters gauges = dispatcher.counters();
     int active = gauges.active();
     int queued = gauges.queued();
-    long unfinished = counts.submitted() - counts.sum(outcome -> true);
-    boolean allHeld = active > 0 && active >= gauges.threads() && unfinished <= queued;
+    boolean allHeld = active > 0 && active >= gauges.threads() && counts.unfinished() <= queued;
     return !allHeld && Bounds.hasRoom(dispatcher.profile(), (long) active + queued);
   }
 

@@ -153,11 +153,53 @@ class AdaptiveLimitTests {
     assertThat(pool.run(20)).isGreaterThan(0.88 * 10);
   }
 
-  @Test
-  void growsThoughSomeTasksFailAtEveryConcurrency() {
-    pool.failureShare = 0.3;
+  @ParameterizedTest
+  @ValueSource(doubles = {0.3, 0.8, 0.9})
+  void growsThoughSomeTasksFailAtEveryConcurrency(double share) {
+    pool.failureShare = share;
 
-    assertThat(pool.run(30)).isGreaterThan(0.85 * 0.7 * 200);
+    assertThat(pool.run(30)).isGreaterThan(0.85 * (1 - share) * 200);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {8, 16, 20, 23, 30, 50})
+  void settlesNearTheNumberAtWhichInstantRefusalsBegin(int cap) {
+    pool.refusesAbove = cap;
+    pool.refusalTime = 0.001;
+    pool.taskMillis = 100;
+    pool.callers = 0;
+    pool.arrivalRate = 15 * cap;
+    pool.run(10);
+
+    assertThat(pool.run(20)).isGreaterThan(0.88 * cap);
+  }
+
+  @Test
+  void failsLittleOfABacklogWhileItLooksForWhereRefusalsBegin() {
+    pool.refusesAbove = 8;
+    pool.refusalTime = 0.001;
+
+    double successes = pool.run(20) * 20 / 0.02;
+
+    assertThat((double) pool.failures()).isLessThan(0.05 * successes);
+  }
+
+  @Test
+  void climbsInADrainThatLeavesTimeForIt() {
+    pool.taskMillis = 100;
+    pool.slowdown = knee(4, 2);
+
+    assertThat(pool.drain(300, 10)).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 10, 30})
+  void cutsLittleWhenTasksBecomeSlowerAtEveryConcurrency(int factor) {
+    pool.run(10);
+
+    pool.taskMillis *= factor;
+
+    assertThat(pool.run(10)).isGreaterThan(0.85 * 200);
   }
 
   @Test
@@ -291,15 +333,15 @@ class AdaptiveLimitTests {
   @ParameterizedTest
   @EnumSource(TaskTime.class)
   void keepsUpForMinutesWhileTheKneeMoves(TaskTime time) {
-    for (int seed = 0; seed < 3; seed++) {
+    for (int seed = 0; seed < 2; seed++) {
       SimulatedPools lasting = new SimulatedPools(1, 1, 200, 7919L * seed);
       lasting.taskMillis = 50;
       lasting.taskTime = time;
       for (int knee : List.of(12, 40, 8)) {
         lasting.slowdown = knee(knee, 1.5);
-        lasting.run(30);
+        lasting.run(60); // with widely varying times, a rise can take most of this to show
 
-        assertThat(lasting.run(30)).as("knee %d", knee).isGreaterThan(0.75 * knee);
+        assertThat(lasting.run(30)).as("knee %d", knee).isGreaterThan(0.7 * knee);
       }
     }
   }

@@ -68,6 +68,7 @@ final class SimulatedPools {
   private final PriorityQueue<Run> runs = new PriorityQueue<>(Comparator.comparingLong(Run::end));
   private long now;
   private int served;
+  private int failures;
   private double meanLimit;
 
   SimulatedPools(int instances, int core, int max, long seed) {
@@ -135,6 +136,7 @@ final class SimulatedPools {
 
   private int finish(Run run) {
     int successes = run.succeeds ? 1 : 0;
+    failures += 1 - successes;
     served -= run.served ? 1 : 0;
     run.pool.running--;
     run.pool.limit.onRunEnd(run.start, now, successes);
@@ -149,6 +151,10 @@ final class SimulatedPools {
     first().finishBy(now + (long) (seconds * 1e9));
     run(seconds);
     return pools.get(0).waiting + running();
+  }
+
+  int failures() {
+    return failures;
   }
 
   int running() {
