@@ -66,9 +66,7 @@ public final class AdaptiveLimit {
   /** One round, which may be an outlier, leaves at least this share of the threads in use. */
   private static final double DEEPEST_CUT = 0.72;
 
-  /**
-   * With more doubt than this, the best limit is a guess: it is not shown, and a drain ignores it.
-   */
+  /** With more doubt than this, the best limit is a guess. It is not shown or used in a drain. */
   private static final double UNSURE = 0.3;
 
   /** A silence is a stall after this many run times. Overload can slow tasks nearly so. */
@@ -100,7 +98,6 @@ public final class AdaptiveLimit {
   private boolean climbing = true;
   private long decisions;
   private boolean failing;
-
   private int failuresInRow;
 
   /** The most that may run until the round ends, since more have begun to fail. */
@@ -238,9 +235,7 @@ public final class AdaptiveLimit {
     raiseTo(runningNow + 1 - stalledRuns);
   }
 
-  /**
-   * If that leaves no time to climb, rises as far as the waiting tasks need, up to a known knee.
-   */
+  /** With too little time to climb, rises as far as the waiting tasks need, up to a known knee. */
   public void finishBy(long deadline) {
     this.deadline = deadline;
   }

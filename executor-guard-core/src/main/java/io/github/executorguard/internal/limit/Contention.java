@@ -13,10 +13,7 @@ enum Contention {
   THRASHES(1, 1, load -> pastKnee(load, 2.7)),
   /** Ever more tasks fail or time out. */
   FAILS(1, 1, load -> pastKnee(load, 8)),
-  /**
-   * It fails at once what it cannot serve, so the first thread too many can fail any number of
-   * tasks.
-   */
+  /** It fails the excess at once, so the first thread too many can fail any number of tasks. */
   REFUSES(1, 1, load -> load > 1 ? Round.MAX_FAILURE_COST : 1),
   /** It thrashes, and other pools cause part of the load. So this pool sees part of its effect. */
   SHARED(6, 0, load -> pastKnee(load, 0.6)),

@@ -113,7 +113,6 @@ final class CurveFit {
 
   /** Adds a measurement that is newer than all before it, and says whether any of it failed. */
   void add(double threads, double cost, double noise, boolean failures) {
-
     double bestError = errors[best];
     double bestBase = bases[best];
     double bestVariance = variances[best];
