@@ -17,7 +17,7 @@
     <starter.tests>${project.basedir}/../../executor-guard-spring-boot-starter/src/test/java</starter.tests>
     <!-- Tests for one Boot line alone. -->
     <line.tests>src/test/kotlin</line.tests>
-    <!-- On both lines, since the Kotlin that Boot 3.5 manages cannot compile on Java 25. -->
+    <!-- On both lines, since the Kotlin that Boot 3.5 manages cannot target Java 25. -->
     <kotlin.version>2.5.0</kotlin.version>
   </properties>
 
